@@ -1,0 +1,25 @@
+"""What can go wrong, each kind with the exit code that the command line gives it."""
+
+
+class OrientError(Exception):
+    """The base of every error that ocr-orient raises on purpose. Its text is one line."""
+
+    exit_code = 1
+
+
+class InputError(OrientError, ValueError):
+    """An input is missing, damaged, too large or of the wrong type."""
+
+    exit_code = 3
+
+
+class ModelError(OrientError):
+    """A model folder is damaged, or does not fit this version."""
+
+    exit_code = 6
+
+
+class MissingExtraError(OrientError, ImportError):
+    """An optional package or program is not installed. The text gives the install command."""
+
+    exit_code = 7

@@ -1,0 +1,123 @@
+"""Paths, PIL images and arrays in; pixels to judge, and moved images of the same kind, out."""
+
+import os
+from typing import TypeAlias, TypeVar
+
+import cv2
+import numpy as np
+from PIL import ExifTags, Image, ImageOps
+
+from ocr_orient.errors import InputError
+from ocr_orient.transform import Transform
+
+PillowLike: TypeAlias = str | os.PathLike[str] | Image.Image
+ImageLike: TypeAlias = PillowLike | np.ndarray
+Loaded = TypeVar("Loaded", Image.Image, np.ndarray)
+
+
+def load(image: ImageLike) -> Image.Image | np.ndarray:
+    """The image as a viewer shows it. One that needs no decoding or EXIF turn is not copied."""
+    if isinstance(image, np.ndarray):
+        if image.size == 0 or not (image.ndim == 2 or (image.ndim == 3 and image.shape[2] <= 4)):
+            raise InputError(f"expected an H x W or H x W x C image, not the shape {image.shape}")
+        return image
+    if isinstance(image, Image.Image):
+        image.load()
+        upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+        return image if upright else ImageOps.exif_transpose(image)
+    try:
+        with Image.open(image) as opened:
+            return load(opened)
+    except OSError as error:
+        raise InputError(f"{image}: {error.strerror or error}") from error
+
+
+def size(image: Image.Image | np.ndarray) -> tuple[int, int]:
+    """Width and height in pixels."""
+    return image.size if isinstance(image, Image.Image) else (image.shape[1], image.shape[0])
+
+
+def pixel_aspect(image: Image.Image | np.ndarray) -> float:
+    """A pixel's height over its width, from the image's two dpi values."""
+    across, down = image.info.get("dpi", (1, 1)) if isinstance(image, Image.Image) else (1, 1)
+    return float(across / down) if across > 0 and down > 0 else 1.0
+
+
+def pixels(image: Image.Image | np.ndarray) -> np.ndarray:
+    """Square uint8 pixels, gray or three channels, with transparency flattened onto white.
+
+    An array that is so already is returned untouched: converting a whole page costs more than
+    detecting its angle.
+    """
+    if isinstance(image, np.ndarray):
+        return _flatten(_to_bytes(image))
+    if image.mode.startswith(("I", "F")):
+        array = _to_bytes(np.asarray(image))
+    else:
+        array = _flatten(np.asarray(image.convert("LA" if image.has_transparency_data else "L")))
+    aspect = pixel_aspect(image)
+    if abs(aspect - 1) > 0.001:
+        return cv2.resize(array, None, fx=max(1, 1 / aspect), fy=max(1, aspect))
+    return array
+
+
+def gray(array: np.ndarray) -> np.ndarray:
+    """One channel from the result of `pixels`, or from a part of it."""
+    return array if array.ndim == 2 else cv2.cvtColor(array, cv2.COLOR_RGB2GRAY)
+
+
+def background(array: np.ndarray) -> np.ndarray:
+    """The page's own colour, one value a channel: that of its median pixel."""
+    step = max(1, max(array.shape[:2]) // 100)
+    sample = np.atleast_3d(array[::step, ::step])
+    sample = sample.reshape(-1, sample.shape[2])
+    return sample[np.argsort(sample.sum(axis=1))[len(sample) // 2]]
+
+
+def transformed(image: Loaded, transform: Transform) -> Loaded:
+    """The image moved by the transform, in its own mode or dtype."""
+    if transform.is_identity:
+        return image
+    if isinstance(image, np.ndarray):
+        return _moved(image, transform, smooth=True)
+    moved = _moved(np.asarray(image), transform, smooth=image.mode not in ("P", "PA"))
+    if image.mode == "1":
+        result = Image.fromarray(moved)
+    else:
+        result = Image.frombytes(image.mode, transform.output_size, moved.tobytes())
+    if image.palette is not None:
+        result.putpalette(image.palette)
+    result.info = dict(image.info)
+    if transform.swaps_axes and "dpi" in result.info:
+        result.info["dpi"] = result.info["dpi"][::-1]
+    return result
+
+
+def _moved(array: np.ndarray, transform: Transform, *, smooth: bool) -> np.ndarray:
+    if transform.is_exact or array.dtype in (np.uint8, np.uint16, np.float32, np.float64):
+        return transform.resample(array, background(array), smooth=smooth)
+    if array.dtype == bool:
+        return _moved(_to_bytes(array), transform, smooth=smooth) > 127
+    limits = np.iinfo(array.dtype) if array.dtype.kind in "iu" else np.finfo(array.dtype)
+    moved = _moved(array.astype(np.float64), transform, smooth=smooth)
+    return moved.clip(limits.min, limits.max).astype(array.dtype)
+
+
+def _to_bytes(array: np.ndarray) -> np.ndarray:
+    if array.dtype == np.uint8:
+        return array
+    if array.dtype == bool:
+        return array.astype(np.uint8) * 255
+    # Wider types come in many ranges (0 to 1, 12 bits, 16 bits), so stretch what is there.
+    values = np.nan_to_num(array.astype(np.float32), copy=False)
+    low, high = min(0.0, values.min()), values.max()
+    return ((values - low) * (255 / ((high - low) or 1))).round().astype(np.uint8)
+
+
+def _flatten(array: np.ndarray) -> np.ndarray:
+    if array.ndim == 2 or array.shape[2] == 3:
+        return np.ascontiguousarray(array)
+    if array.shape[2] == 1:
+        return np.ascontiguousarray(array[..., 0])
+    light = array[..., 0] if array.shape[2] == 2 else cv2.cvtColor(array, cv2.COLOR_RGBA2GRAY)
+    return 255 - cv2.multiply(255 - light, np.ascontiguousarray(array[..., -1]), scale=1 / 255)

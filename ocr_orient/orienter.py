@@ -1,0 +1,97 @@
+"""The front door: detect a page's angle, and correct it."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Generic, overload
+
+import numpy as np
+from PIL import Image
+
+from ocr_orient import images
+from ocr_orient.detection import Detection
+from ocr_orient.images import ImageLike, Loaded, PillowLike
+from ocr_orient.page.cascade import Cascade
+from ocr_orient.runtime import Folder
+from ocr_orient.transform import Transform
+
+
+@dataclass(frozen=True)
+class Correction(Generic[Loaded]):
+    """A corrected page.
+
+    Attributes:
+        image: An array for an array, otherwise a PIL image. If nothing changed, it is the input.
+        detection: What was found.
+        transform: Maps points between the input and `image`.
+    """
+
+    image: Loaded
+    detection: Detection
+    transform: Transform
+
+    @property
+    def changed(self) -> bool:
+        """Whether any pixel moved."""
+        return not self.transform.is_identity
+
+
+class Orienter:
+    """Loads the models once, for any number of pages. Thread-safe and picklable.
+
+    Args:
+        threads: CPU threads that the networks use for one page.
+        deskew: Measure and correct any angle. `False` asks for quarter turns only, and is faster.
+        models: A folder made by `ocr-orient train`, in place of the shipped weights.
+
+    Raises:
+        ModelError: The model folder is damaged.
+    """
+
+    def __init__(self, threads: int = 1, deskew: bool = True, models: Folder = None) -> None:
+        self.deskew = deskew
+        self._cascade = Cascade(models, threads)
+
+    def detect(self, image: ImageLike) -> Detection:
+        """Find the text's angle in a path, a PIL image or an array (gray, RGB or BGR).
+
+        Raises:
+            InputError: The image cannot be read.
+        """
+        return self._cascade.detect(images.pixels(images.load(image)), deskew=self.deskew)
+
+    @overload
+    def correct(self, image: np.ndarray) -> Correction[np.ndarray]: ...
+    @overload
+    def correct(self, image: PillowLike) -> Correction[Image.Image]: ...
+    def correct(self, image: ImageLike) -> Correction:
+        """Turn a page upright if its angle is sure, and otherwise leave it as it is.
+
+        Quarter turns move pixels exactly. Other angles are resampled once, onto a canvas that
+        keeps the corners and is filled with the page's own background.
+        """
+        page = images.load(image)
+        found = self.detect(page)
+        transform = Transform(
+            found.correction_ccw_deg, images.size(page), images.pixel_aspect(page)
+        )
+        return Correction(images.transformed(page, transform), found, transform)
+
+
+@cache
+def default_orienter() -> Orienter:
+    """The one `Orienter` with default settings that this process shares."""
+    return Orienter()
+
+
+def detect(image: ImageLike) -> Detection:
+    """`Orienter.detect` with default settings."""
+    return default_orienter().detect(image)
+
+
+@overload
+def correct(image: np.ndarray) -> Correction[np.ndarray]: ...
+@overload
+def correct(image: PillowLike) -> Correction[Image.Image]: ...
+def correct(image: ImageLike) -> Correction:
+    """`Orienter.correct` with default settings."""
+    return default_orienter().correct(image)

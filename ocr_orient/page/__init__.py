@@ -1,0 +1,1 @@
+"""The page pipeline, one file a stage; `cascade` joins them."""

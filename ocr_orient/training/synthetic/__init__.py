@@ -1,0 +1,1 @@
+"""Synthetic training data, rendered from the fonts and translations that Debian ships."""

@@ -1,0 +1,48 @@
+"""The `ocr-orient` command. Each subcommand is one file, which imports its engines when it runs."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ocr_orient.errors import OrientError
+from ocr_orient_adapters.cli import console
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+# One line a command, in the order that --help shows.
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"ocr-orient {version('ocr-orient')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Turn and deskew scanned pages, with nothing lost.
+
+    Start with `ocr-orient fix scan.pdf upright.pdf`.
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run the command line. A known error becomes one line on stderr and its exit code."""
+    try:
+        app(arguments, prog_name="ocr-orient")
+    except OrientError as error:
+        console.say(f"error: {error}")
+        sys.exit(error.exit_code)

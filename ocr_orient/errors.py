@@ -23,3 +23,9 @@ class MissingExtraError(OrientError, ImportError):
     """An optional package or program is not installed. The text gives the install command."""
 
     exit_code = 7
+
+
+class EngineError(OrientError, RuntimeError):
+    """An OCR engine or a model endpoint failed, or cannot do what was asked."""
+
+    exit_code = 9

@@ -10,8 +10,6 @@ import shutil
 from importlib.metadata import distribution
 from pathlib import Path
 
-import yaml
-
 # Both must be set before the import, or the engines go to the network.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["PADDLE_PDX_DISABLE_MODEL_SOURCE_CHECK"] = "True"
@@ -31,6 +29,8 @@ def offline_paddle(folder, *, page_model=False, line_model=False):
 
 def offline_options(folder, *, page_model=False, line_model=False):
     """Fill `folder` with models, and return the keywords that make PaddleOCR use only those."""
+    import yaml
+
     options = {
         "engine": "onnxruntime",
         "engine_config": {"intra_op_num_threads": 1, "inter_op_num_threads": 1},

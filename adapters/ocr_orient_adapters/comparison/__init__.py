@@ -1,0 +1,1 @@
+"""Does correction help OCR on these pages? Error rates for us and for the alternatives."""

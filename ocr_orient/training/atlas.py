@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from ocr_orient.training.loop import DEVICE
 
@@ -69,3 +70,15 @@ class Atlas:
     def inside(self, index: Tensor, points: Tensor) -> Tensor:
         """B x 1 x H x W: which of `sample`'s points lie on their image."""
         return ((points >= 0) & (points <= self.sizes[index][:, None, None])).all(-1).unsqueeze(1)
+
+
+def stretch(grids: Tensor, shape: Sequence[int]) -> Tensor:
+    """Enlarge small B x C x h x w grids bilinearly, corner to corner.
+
+    As two matrix products, it is many times as fast as `F.interpolate` on a large batch.
+    """
+    rows, columns = (
+        F.interpolate(torch.eye(old, device=grids.device)[None], new, None, "linear", True)[0]
+        for old, new in zip(grids.shape[2:], shape, strict=True)
+    )
+    return rows.T @ grids @ columns

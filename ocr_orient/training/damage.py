@@ -4,6 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ocr_orient.training.atlas import stretch
+
 
 def damage(batch: Tensor) -> Tensor:
     """Blur, binarise, shade, fade, invert and add noise to B x 1 x H x W floats in 0..1."""
@@ -24,7 +26,7 @@ def damage(batch: Tensor) -> Tensor:
 
     x = x.clamp(1e-3, 1) ** torch.exp(some(0.4, -0.6, 0.6))
     light = torch.rand(len(x), 1, 3, 3, device=x.device)
-    x = x * (1 - some(0.25, 0, 0.6) * F.interpolate(light, x.shape[2:], mode="bilinear"))
+    x = x * (1 - some(0.25, 0, 0.6) * stretch(light, x.shape[2:]))
     x = x.lerp(some(1, 0, 1), some(0.35, 0, 0.7))
     x = x.lerp(1 - x, some(0.2))
     return (x + grain * some(0.35, 0, 0.045)).clamp(0, 1)

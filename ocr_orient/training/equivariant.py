@@ -28,19 +28,25 @@ class GroupConv(nn.Module):
     ) -> None:
         super().__init__()
         self.stride, self.padding = stride, (kernel - stride) // 2
-        self.roll = 0 if lift else inputs
-        channels = inputs if lift else TURNS * inputs
-        self.weight = nn.Parameter(torch.empty(outputs, channels, kernel, kernel))
+        turns = 1 if lift else TURNS
+        self.weight = nn.Parameter(torch.empty(outputs, turns * inputs, kernel, kernel))
         self.bias = nn.Parameter(torch.zeros(outputs))
         nn.init.kaiming_uniform_(self.weight, a=5**0.5)
+        self._sizes = (outputs, turns, inputs, kernel)
+        # Each turn of a kernel rotates its taps and rolls its input turns.
+        taps = torch.arange(turns * kernel**2).view(turns, kernel, kernel)
+        order = torch.stack([taps.rot90(-t, (1, 2)).roll(t, 0) for t in range(TURNS)])
+        self._order: Tensor
+        self.register_buffer("_order", order.flatten(), persistent=False)
 
     def forward(self, x: Tensor, *, biased: bool = True) -> Tensor:
-        kernels: list[Tensor] = [self.weight]
-        for _ in range(TURNS - 1):
-            turned = kernels[-1].transpose(2, 3).flip(3)
-            kernels.append(turned.roll(self.roll, 1) if self.roll else turned)
+        outputs, turns, inputs, side = self._sizes
+        taps = self.weight.reshape(outputs, turns, inputs, -1).transpose(1, 2)
+        turned = taps.reshape(outputs, inputs, -1).index_select(2, self._order)
+        kernels = turned.view(outputs, inputs, TURNS, turns, -1).permute(2, 0, 3, 1, 4)
+        weight = kernels.reshape(TURNS * outputs, -1, side, side)
         bias = torch.cat([self.bias] * TURNS) if biased else None
-        return F.conv2d(x, torch.cat(kernels), bias, self.stride, self.padding)
+        return F.conv2d(x, weight, bias, self.stride, self.padding)
 
 
 class GroupBlock(nn.Module):

@@ -1,0 +1,127 @@
+"""The three page networks: one equivariant design at three sizes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from ocr_orient.page import ring, views
+from ocr_orient.training import export
+from ocr_orient.training.equivariant import TURNS, GroupBlock, GroupConv, by_turn
+
+# Gray levels of contrast below which a view is taken as flat, so that paper grain stays faint.
+FLAT = 6.0
+_HEADS = ring.CLASSES // TURNS + 2  # For each turn: its classes, text, and the vector's part.
+
+
+class Answer(NamedTuple):
+    """What a network says of a batch of views.
+
+    Attributes:
+        ring: B x 24 logits of the text's direction.
+        text: B logits that there is any text.
+        spots: B x scales x H/8 x W/8. The scout's forecast of what a crop there would be worth,
+            one map for each of `views.CROP_SIDES`; for the others, where they looked.
+        vector: B x 2, the sine and cosine of the direction. It only helps training.
+    """
+
+    ring: Tensor
+    text: Tensor
+    spots: Tensor
+    vector: Tensor
+
+
+class OrientationNet(nn.Module):
+    """Group convolutions, attention pooling, and heads with the directions as the group axis.
+
+    Turning the input a quarter turn clockwise rolls `ring` by exactly six classes.
+
+    Args:
+        layers: Each block's features, kernel and stride.
+        scales: How many crop scales to forecast.
+    """
+
+    def __init__(self, layers: Sequence[tuple[int, int, int]], scales: int = 0) -> None:
+        super().__init__()
+        inputs = [1] + [layer[0] for layer in layers]
+        self.blocks = nn.Sequential(
+            *(GroupBlock(inputs[i], *layer, lift=i == 0) for i, layer in enumerate(layers))
+        )
+        self.maps = GroupConv(inputs[-1], 1 + scales, 1)
+        self.hidden = GroupConv(inputs[-1], inputs[-1], 1)
+        self.head = GroupConv(inputs[-1], _HEADS, 1)
+        nn.init.zeros_(self.maps.weight)
+        self.scales, self.width = scales, inputs[-1]
+
+    def forward(self, pixels: Tensor) -> Answer:
+        """Judge B x 1 x H x W gray levels from 0 to 255."""
+        x = F.instance_norm(pixels.float(), eps=FLAT**2)
+        if self.training:
+            x = x.to(memory_format=torch.channels_last)
+        features = self.blocks(x)
+        maps = self.maps(features).float()
+        attention = maps[:, :: 1 + self.scales].flatten(2).softmax(2).unsqueeze(3)
+        pooled = features.reshape(features.shape[0], TURNS, self.width, -1) @ attention
+        hidden = F.relu(self.hidden(pooled.reshape(-1, TURNS * self.width, 1, 1)))
+        out = self.head(hidden).reshape(-1, TURNS, _HEADS).float()
+        up, right, down, left = out[:, :, -1].unbind(1)
+        return Answer(
+            ring=out[:, :, :-2].flatten(1),
+            text=out[:, :, -2].mean(1),
+            spots=_quadrants(by_turn(maps))[:, 1 if self.scales else 0 :],
+            vector=torch.stack([right - left, up - down], 1),
+        )
+
+
+def _quadrants(maps: Tensor) -> Tensor:
+    # A cell's four turns speak for its four corners, clockwise from the top left. That doubles
+    # the map's resolution for nothing, and still turns with the input.
+    top_left, top_right, bottom_right, bottom_left = maps.unbind(1)
+    corners = torch.stack([top_left, top_right, bottom_left, bottom_right], 2)
+    return F.pixel_shuffle(corners.flatten(1, 2), 2)
+
+
+class PageNetworks(nn.Module):
+    """The ensemble's `scout` and `expert`, and the `resolver`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scout = OrientationNet(
+            [(8, 4, 4), (8, 2, 2), (12, 4, 2), (12, 3, 1), (12, 3, 1)], len(views.CROP_SIDES)
+        )
+        self.resolver = OrientationNet(
+            [(4, 4, 2), (8, 4, 2), (8, 3, 1), (12, 4, 2), (12, 3, 1), (24, 4, 2), (24, 3, 1)]
+        )
+        self.expert = OrientationNet(
+            [(4, 4, 2), (12, 4, 2), (12, 3, 1), (24, 4, 2), *[(24, 3, 1)] * 3]
+            + [(44, 4, 2), *[(44, 3, 1)] * 5]
+        )
+
+    def load(self, folder: Path) -> None:
+        """Start from a model folder's trainable weights."""
+        for name, network in self.named_children():
+            export.load_weights(network, name, folder)
+
+    def save(self, folder: Path) -> None:
+        """Write the ONNX files and the trainable weights, without calibration."""
+        example = {"pixels": torch.zeros(1, 1, views.CROP_PX, views.CROP_PX, dtype=torch.uint8)}
+        for name, network in self.named_children():
+            outputs = 2 if network is self.resolver else 3
+            axes = {"pixels": [0] if network is self.resolver else [0, 2, 3]}
+            export.export(_Deployed(network, outputs), name, folder, example, axes, {})
+            export.save_weights(network, name, folder)
+
+
+class _Deployed(nn.Module):
+    """The first outputs of a network, with probabilities in place of logits."""
+
+    def __init__(self, network: nn.Module, outputs: int) -> None:
+        super().__init__()
+        self.network, self.outputs = network, outputs
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
+        answer = self.network(pixels)
+        return (answer.ring.softmax(1), answer.text.sigmoid(), answer.spots)[: self.outputs]

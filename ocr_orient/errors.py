@@ -7,10 +7,28 @@ class OrientError(Exception):
     exit_code = 1
 
 
+class UsageError(OrientError, ValueError):
+    """Options contradict each other, or do not fit the files."""
+
+    exit_code = 2
+
+
 class InputError(OrientError, ValueError):
     """An input is missing, damaged, too large or of the wrong type."""
 
     exit_code = 3
+
+
+class PasswordError(InputError):
+    """An encrypted PDF's password is missing or wrong."""
+
+    exit_code = 4
+
+
+class OutputError(OrientError):
+    """An output cannot be written: no permission, a full disk, or it would replace an input."""
+
+    exit_code = 5
 
 
 class ModelError(OrientError):
@@ -29,3 +47,9 @@ class EngineError(OrientError, RuntimeError):
     """An OCR engine or a model endpoint failed, or cannot do what was asked."""
 
     exit_code = 9
+
+
+class SignedError(OrientError):
+    """A PDF has pages to correct, but correcting them would break its digital signature."""
+
+    exit_code = 8

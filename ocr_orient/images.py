@@ -1,12 +1,13 @@
 """Paths, PIL images and arrays in; pixels to judge, and moved images of the same kind, out."""
 
 import os
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar, overload
 
 import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
+from ocr_orient import decoding
 from ocr_orient.errors import InputError
 from ocr_orient.transform import Transform
 
@@ -15,21 +16,42 @@ ImageLike: TypeAlias = PillowLike | np.ndarray
 Loaded = TypeVar("Loaded", Image.Image, np.ndarray)
 
 
+@overload
+def load(image: PillowLike) -> Image.Image: ...
+@overload
+def load(image: np.ndarray) -> np.ndarray: ...
 def load(image: ImageLike) -> Image.Image | np.ndarray:
     """The image as a viewer shows it. One that needs no decoding or EXIF turn is not copied."""
     if isinstance(image, np.ndarray):
         if image.size == 0 or not (image.ndim == 2 or (image.ndim == 3 and image.shape[2] <= 4)):
             raise InputError(f"expected an H x W or H x W x C image, not the shape {image.shape}")
+        if image.dtype.kind not in "buif":
+            raise InputError(f"expected an array of numbers, not of {image.dtype}")
         return image
     if isinstance(image, Image.Image):
-        image.load()
-        upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
-        return image if upright else ImageOps.exif_transpose(image)
-    try:
-        with Image.open(image) as opened:
-            return load(opened)
-    except OSError as error:
-        raise InputError(f"{image}: {error.strerror or error}") from error
+        with decoding.guarded(getattr(image, "filename", "") or "the image"):
+            return shown(image)
+    if not isinstance(image, str | os.PathLike):
+        raise InputError(f"expected a path, a PIL image or an array, not {type(image).__name__}")
+    with decoding.open_image(image) as opened, decoding.guarded(image):
+        return shown(opened)
+
+
+def orientation(image: Image.Image) -> int:
+    """The EXIF orientation, 1 to 8. Ask before decoding: Pillow turns a TIFF as it loads."""
+    tag = image.getexif().get(ExifTags.Base.Orientation)
+    return tag if tag in range(1, 9) else 1
+
+
+def shown(image: Image.Image) -> Image.Image:
+    """Decode a PIL image, and turn it and its two dpi values as its EXIF orientation says."""
+    decoding.check_size(image)
+    sideways = orientation(image) >= 5
+    image.load()
+    turned = image if orientation(image) == 1 else ImageOps.exif_transpose(image)
+    if sideways and "dpi" in turned.info:
+        turned.info["dpi"] = turned.info["dpi"][::-1]
+    return turned
 
 
 def size(image: Image.Image | np.ndarray) -> tuple[int, int]:
@@ -40,7 +62,8 @@ def size(image: Image.Image | np.ndarray) -> tuple[int, int]:
 def pixel_aspect(image: Image.Image | np.ndarray) -> float:
     """A pixel's height over its width, from the image's two dpi values."""
     across, down = image.info.get("dpi", (1, 1)) if isinstance(image, Image.Image) else (1, 1)
-    return float(across / down) if across > 0 and down > 0 else 1.0
+    # No scanner's pixels are further from square than this, but broken headers say so.
+    return float(across / down) if down > 0 and 1 / 8 <= across / down <= 8 else 1.0
 
 
 def pixels(image: Image.Image | np.ndarray) -> np.ndarray:
@@ -53,8 +76,11 @@ def pixels(image: Image.Image | np.ndarray) -> np.ndarray:
         return _flatten(_to_bytes(image))
     if image.mode.startswith(("I", "F")):
         array = _to_bytes(np.asarray(image))
+    elif image.mode == "LAB":
+        array = np.asarray(image.getchannel("L"))
     else:
-        array = _flatten(np.asarray(image.convert("LA" if image.has_transparency_data else "L")))
+        mode = "LA" if image.has_transparency_data else "L"
+        array = _flatten(np.asarray(image if image.mode == mode else image.convert(mode)))
     aspect = pixel_aspect(image)
     if abs(aspect - 1) > 0.001:
         return cv2.resize(array, None, fx=max(1, 1 / aspect), fy=max(1, aspect))
@@ -109,6 +135,8 @@ def _to_bytes(array: np.ndarray) -> np.ndarray:
     if array.dtype == bool:
         return array.astype(np.uint8) * 255
     # Wider types come in many ranges (0 to 1, 12 bits, 16 bits), so stretch what is there.
+    if array.dtype == np.uint16:
+        return cv2.convertScaleAbs(array, alpha=255 / (int(array.max()) or 1)).reshape(array.shape)
     values = np.nan_to_num(array.astype(np.float32), copy=False)
     low, high = min(0.0, values.min()), values.max()
     return ((values - low) * (255 / ((high - low) or 1))).round().astype(np.uint8)

@@ -1,6 +1,5 @@
 """Manifests: CSV files that list labelled images, for training and evaluation."""
 
-import csv
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ import numpy as np
 
 from ocr_orient import images
 from ocr_orient.errors import InputError
+from ocr_orient.tables import Cells, read_table
 
 PAGE_DOMAINS = ("documents", "tables_forms", "receipts", "screens_slides")
 
@@ -48,11 +48,7 @@ def read_manifest(path: Path) -> list[Row]:
     Raises:
         InputError: The file is unreadable, or a row is malformed.
     """
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            return [_row(cells, path.parent) for cells in csv.DictReader(file)]
-    except (OSError, ValueError, KeyError) as error:
-        raise InputError(f"{path}: not a manifest ({error})") from error
+    return [_row(cells, path.parent) for cells in read_table(path, required=("file", "angle"))]
 
 
 def pixel_hash(pixels: np.ndarray) -> str:
@@ -73,15 +69,16 @@ def check_leakage(rows: Iterable[Row], hashes: Iterable[str]) -> None:
                 )
 
 
-def _row(cells: dict[str, str], folder: Path) -> Row:
+def _row(cells: Cells, folder: Path) -> Row:
+    angle = cells.number("angle")
     return Row(
-        file=folder / cells["file"],
-        angle=float(cells["angle"]) if cells["angle"] else None,
-        domain=cells.get("domain") or ("documents" if cells["angle"] else "no_text"),
+        file=folder / cells.path("file"),
+        angle=angle,
+        domain=cells.get("domain", "").lower() or ("no_text" if angle is None else "documents"),
         source=cells.get("source") or "unnamed",
         group=cells.get("group") or cells["file"],
-        split=cells.get("split") or "test",
-        level=cells.get("level") or "about",
+        split=cells.get("split", "").lower() or "test",
+        level=cells.get("level", "").lower() or "about",
         text=cells.get("text") or "",
-        text_file=folder / cells["text_file"] if cells.get("text_file") else None,
+        text_file=folder / cells.path("text_file") if cells.get("text_file") else None,
     )

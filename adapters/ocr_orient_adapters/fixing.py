@@ -1,0 +1,133 @@
+"""Fix one file: judge its pages, then write it changed, copied or as page images."""
+
+import io
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from ocr_orient import Status, decoding
+from ocr_orient.errors import OrientError, OutputError, UsageError
+from ocr_orient_adapters import storage
+from ocr_orient_adapters.documents import Document, Page, open_document
+from ocr_orient_adapters.image_files import export
+from ocr_orient_adapters.options import Options
+from ocr_orient_adapters.reports import Action, FileReport, Outcome, PageRecord
+from ocr_orient_adapters.reports.records import rounded
+
+Progress = Callable[[int, int], None]
+
+_THUMBNAIL_PX = 440
+_DOUBTS = {
+    Status.UNSURE: "the direction is unsure",
+    Status.NO_TEXT: "no text",
+    Status.MIXED: "no one direction fits the text",
+}
+
+
+def fix_file(
+    source: Path, target: Path, options: Options, progress: Progress | None = None
+) -> FileReport:
+    """Correct a PDF or an image. The target appears whole or not at all.
+
+    A target whose name asks for another format gets the corrected pages as images. A file that
+    cannot be changed without loss, such as a signed one, is copied, and its report says why.
+
+    Raises:
+        OrientError: The source cannot be read, or the target cannot be written.
+    """
+    with open_document(source, options) as document, decoding.own_limit:
+        if storage.same_file(source, target) and not (options.in_place or options.dry_run):
+            raise OutputError(f"{target}: is the input; use --in-place to replace it")
+        exporting = export.is_wanted(document, target)
+        pages = judge_pages(document, progress)
+        report = FileReport(source.name, tuple(pages), checksum=storage.checksum(source))
+        if not exporting:
+            return _rewrite(document, report, target)
+        if not options.dry_run:
+            pages = export.write(document, pages, target)
+        return replace(report, pages=tuple(pages), outcome=Outcome.CHANGED)
+
+
+def judge_pages(document: Document, progress: Progress | None = None) -> list[PageRecord]:
+    """Decide what to do with each chosen page."""
+    numbers = document.chosen_pages()
+    records = []
+    for record in document.map(partial(_judge, document.options), numbers):
+        records.append(record)
+        if progress:
+            progress(len(records), len(numbers))
+    return sorted(records, key=lambda record: record.page)
+
+
+def require_pages(report: FileReport, options: Options) -> None:
+    """Refuse a choice of pages that misses a file altogether."""
+    if options.pages and not report.pages:
+        raise UsageError(f"{report.file}: has none of the pages {options.pages}")
+
+
+def thumbnail(gray: np.ndarray) -> bytes:
+    """A small JPEG of a page, for the review page."""
+    scale = min(1.0, _THUMBNAIL_PX / max(gray.shape))
+    size = [max(1, round(side * scale)) for side in gray.shape[::-1]]
+    file = io.BytesIO()
+    Image.fromarray(cv2.resize(gray, size, interpolation=cv2.INTER_AREA)).save(file, "JPEG")
+    return file.getvalue()
+
+
+def _judge(options: Options, page: Page) -> PageRecord:
+    found, correction, reason = None, options.forced_angle(page.number), "as asked"
+    if correction is None:
+        found, evidence = page.detect()
+        correction, reason = found.correction_ccw_deg, _DOUBTS.get(found.status, evidence)
+    correction = rounded(correction)  # So that applying a report repeats the run exactly.
+    action = Action.of(correction)
+    # Some OCR programs ignore the tag. That does not matter for a picture without text.
+    if action is Action.LEFT and page.upright_by_tag and reason != _DOUBTS[Status.NO_TEXT]:
+        action = Action.STORED_UPRIGHT
+    move = None if action is Action.LEFT else page.plan(correction)
+    return PageRecord(
+        page.number,
+        found,
+        correction,
+        action,
+        reason,
+        matrix=move and (move.matrix.round(8) + 0.0).tolist(),
+        thumbnail=thumbnail(page.view) if options.thumbnails else None,
+        move=move,
+    )
+
+
+def _rewrite(document: Document, report: FileReport, target: Path) -> FileReport:
+    source, options = document.path, document.options
+    in_place = storage.same_file(source, target)
+    changes = [page for page in report.pages if page.changed]
+    if changes and (obstacle := document.obstacle(changes)):
+        report, changes = _blocked(report, obstacle, source), []
+    if not changes:
+        if not (options.dry_run or in_place):
+            storage.copy(source, target)
+        return report
+    if options.dry_run:
+        return replace(report, outcome=Outcome.CHANGED)
+    with storage.atomic(target, like=source) as file:
+        loss = document.write(changes, file)
+        document.resources.close()  # Windows does not replace a file that is open.
+        if loss and in_place:
+            loss += f"; the original is kept as {storage.keep_original(source).name}"
+    return replace(report, outcome=Outcome.CHANGED, message=loss and f"{source}: {loss}")
+
+
+def _blocked(report: FileReport, obstacle: OrientError | str, source: Path) -> FileReport:
+    pages = tuple(
+        replace(page, action=Action.LEFT, reason="the file cannot be changed", matrix=None)
+        if page.changed
+        else page
+        for page in report.pages
+    )
+    exit_code = obstacle.exit_code if isinstance(obstacle, OrientError) else 0
+    return replace(report, pages=pages, message=f"{source}: {obstacle}", exit_code=exit_code)

@@ -1,0 +1,1 @@
+"""Image files, rewritten in their own format with their own metadata."""

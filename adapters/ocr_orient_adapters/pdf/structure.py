@@ -1,0 +1,85 @@
+"""Opening and saving a PDF's objects, with its encryption and its streams as they were."""
+
+from pathlib import Path
+from typing import BinaryIO
+
+import pikepdf
+
+from ocr_orient import decoding
+from ocr_orient.errors import InputError, PasswordError
+from ocr_orient_adapters.pdf.scans import filters
+
+# qpdf would compress an image anew that has no filters but these.
+_REPACKED = {"/ASCII85Decode", "/ASCIIHexDecode", "/LZWDecode", "/FlateDecode"}
+
+
+def open_pdf(path: Path, password: str | None) -> tuple[pikepdf.Pdf, str, bool]:
+    """The PDF, the password that opened it, and whether its structure had to be rebuilt."""
+    with decoding.guarded(path):
+        try:
+            pdf, password = _unlocked(path, password)
+        except pikepdf.PdfError as error:
+            cause = str(error).removeprefix(str(path)).strip(": ")
+            raise InputError(f"{path}: damaged or truncated ({cause})") from error
+        repaired = any("file is damaged" in warning for warning in pdf.get_warnings())
+        if repaired and _ends_early(path):
+            pdf.close()
+            raise InputError(f"{path}: truncated (the end of the PDF is missing)")
+        return pdf, password, repaired
+
+
+def is_signed(pdf: pikepdf.Pdf) -> bool:
+    """Whether the file is certified, or a signature field in it is filled in."""
+    if "/DocMDP" in pdf.Root.get("/Perms", {}):
+        return True
+    fields, seen = list(pdf.Root.get("/AcroForm", {}).get("/Fields", [])), set()
+    while fields:
+        field = fields.pop()
+        if isinstance(field, pikepdf.Dictionary) and field.objgen not in seen:
+            if field.is_indirect:
+                seen.add(field.objgen)
+            value = field.get("/V")
+            if isinstance(value, pikepdf.Dictionary) and "/ByteRange" in value:
+                return True
+            fields.extend(field.get("/Kids", []))
+    return False
+
+
+def save(pdf: pikepdf.Pdf, file: BinaryIO, source: Path) -> None:
+    """Write the PDF with the same encryption, and each image stream byte for byte."""
+    try:
+        pdf.save(
+            file,
+            encryption=pdf.is_encrypted,
+            fix_metadata_version=False,
+            compress_streams=not any(_would_be_repacked(item) for item in pdf.objects),
+        )
+    except (pikepdf.PdfError, RuntimeError) as error:
+        raise InputError(f"{source}: damaged ({error})") from error
+
+
+def _unlocked(path: Path, password: str | None) -> tuple[pikepdf.Pdf, str]:
+    # A batch's password is for the files that need one: the others would refuse it.
+    for attempt in dict.fromkeys(("", password or "")):
+        try:
+            return pikepdf.open(path, password=attempt), attempt
+        except pikepdf.PasswordError:
+            continue
+    cause = "the password is wrong" if password else "encrypted; give its --password"
+    raise PasswordError(f"{path}: {cause}")
+
+
+def _ends_early(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - (1 << 20)))
+        tail = file.read()
+    return max(tail.rfind(end) for end in (b"trailer", b"startxref", b"%%EOF")) <= tail.rfind(
+        b"obj"
+    )
+
+
+def _would_be_repacked(item: pikepdf.Object) -> bool:
+    if not isinstance(item, pikepdf.Stream) or item.get("/Subtype") != "/Image":
+        return False
+    names = filters(item)
+    return names != ["/FlateDecode"] and set(names) <= _REPACKED

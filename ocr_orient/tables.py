@@ -77,8 +77,8 @@ def write_table(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) ->
     return text.getvalue().encode("utf-8-sig", "backslashreplace")
 
 
-def _reader(lines: list[str], separator: str) -> Any:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+def _reader(lines: list[str], separator: str, strict: bool = False) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _rows(
@@ -88,7 +88,7 @@ def _rows(
         raise InputError(f"{path}: two columns are called {min(twice)}")
     width = max(index for index, name in enumerate(header) if name) + 1
     rows = []
-    reader = _reader(lines[start:], separator)
+    reader = _reader(lines[start:], separator, strict=True)  # Or an open quote swallows the rest.
     for raw in reader:
         cells = [_unescaped(cell.strip()) for cell in raw] + [""] * width
         place = f"{path}, line {start + reader.line_num}"

@@ -35,6 +35,10 @@ VIEW_PIXELS = 2_180_000
 _MIN_SHARE = 4
 
 
+class NoSuchPageError(UsageError):
+    """A file has none of the chosen pages. In a folder, that only means that it is left alone."""
+
+
 class Page(ABC):
     """One page, as a viewer shows it. It is valid until its document gives out the next."""
 
@@ -85,7 +89,10 @@ class Document(ABC):
         last = max(self.options.corrections or [0])
         if last > self.page_count:
             raise UsageError(f"{self.path}: no page {last}; it has {self.page_count}")
-        return self.options.page_numbers(self.page_count)
+        numbers = self.options.page_numbers(self.page_count)
+        if self.options.pages and not numbers and self.options.corrections is None:
+            raise NoSuchPageError(f"{self.path}: --pages picks none of its {self.page_count}")
+        return numbers
 
     def map(self, function: Callable[[Page], Result], numbers: Sequence[int]) -> Iterator[Result]:
         """Apply a picklable function to some pages, in `options.jobs` processes and any order."""

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from ocr_orient import Status, decoding
-from ocr_orient.errors import OrientError, OutputError, UsageError
+from ocr_orient.errors import InputError, OrientError, OutputError
 from ocr_orient_adapters import storage
 from ocr_orient_adapters.documents import Document, Page, open_document
 from ocr_orient_adapters.image_files import export
@@ -44,8 +44,11 @@ def fix_file(
         if storage.same_file(source, target) and not (options.in_place or options.dry_run):
             raise OutputError(f"{target}: is the input; use --in-place to replace it")
         exporting = export.is_wanted(document, target)
+        checksum = storage.checksum(source)
+        if options.checksum not in ("", checksum):
+            raise InputError(f"{source}: has changed since the report was made; make a new one")
         pages = judge_pages(document, progress)
-        report = FileReport(source.name, tuple(pages), checksum=storage.checksum(source))
+        report = FileReport(source.name, tuple(pages), checksum=checksum)
         if not exporting:
             return _rewrite(document, report, target)
         if not options.dry_run:
@@ -62,12 +65,6 @@ def judge_pages(document: Document, progress: Progress | None = None) -> list[Pa
         if progress:
             progress(len(records), len(numbers))
     return sorted(records, key=lambda record: record.page)
-
-
-def require_pages(report: FileReport, options: Options) -> None:
-    """Refuse a choice of pages that misses a file altogether."""
-    if options.pages and not report.pages:
-        raise UsageError(f"{report.file}: has none of the pages {options.pages}")
 
 
 def thumbnail(gray: np.ndarray) -> bytes:

@@ -1,6 +1,7 @@
 """Everything that a user can choose about fixing a file, in one object."""
 
 import math
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ class Options:
         pages: The pages to look at, from 1: `"1-3,7,10-"`, `"odd"` or `"even"`. All by default.
         angle: Take the text of those pages to be turned clockwise by this, without looking.
         corrections: The same for single pages, by number. Pages that it lacks are left alone.
+        checksum: That of the file for which the corrections were made. Another is refused.
         password: Opens an encrypted PDF.
         rasterizer: What renders PDF pages: `"pdfium"`, `"pymupdf"` or `"pdf2image"`.
         dpi: The resolution at which a PDF's pages are written as images.
@@ -36,6 +38,7 @@ class Options:
     pages: str | None = None
     angle: float | None = None
     corrections: Mapping[int, float] | None = None
+    checksum: str = ""
     password: str | None = field(default=None, repr=False)
     rasterizer: str = "pdfium"
     dpi: float = 300
@@ -68,6 +71,11 @@ class Options:
         """The correction that the user asked for, if any."""
         angle = self.angle if self.corrections is None else self.corrections[page_number]
         return None if angle is None else angles.wrap(float(angle))
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @cache

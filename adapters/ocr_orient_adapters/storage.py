@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from ocr_orient import decoding
 from ocr_orient.errors import OutputError
 
 # Every file that we keep for ourselves starts like this, and none is taken for an input.
@@ -53,7 +54,9 @@ def atomic(target: Path, like: Path | None = None) -> Iterator[BinaryIO]:
 
 def copy(source: Path, target: Path) -> None:
     """A byte copy, with the source's times and permissions."""
-    with atomic(target, like=source) as file, source.open("rb") as original:
+    with decoding.guarded(source):
+        original = source.open("rb")
+    with original, atomic(target, like=source) as file:
         shutil.copyfileobj(original, file, 1 << 20)
 
 

@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar
@@ -23,14 +23,9 @@ class CrashError(OrientError):
         super().__init__(f"{name}: the process crashed, or ran out of memory")
 
 
-def cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def run_all(
     function: Callable[[Item], Result], items: Iterable[Item], jobs: int
-) -> Iterator[tuple[Item, Result | CrashError]]:
+) -> Generator[tuple[Item, Result | CrashError], None, None]:
     """Yield each item with its result, as they finish. The function's own errors are raised."""
     waiting = deque(items)
     while waiting:

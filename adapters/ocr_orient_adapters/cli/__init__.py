@@ -7,6 +7,8 @@ import typer
 
 from ocr_orient.errors import OrientError
 from ocr_orient_adapters.cli import console
+from ocr_orient_adapters.cli.detect import detect
+from ocr_orient_adapters.cli.fix import FixCommand, fix
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -16,6 +18,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 # One line a command, in the order that --help shows.
+app.command(cls=FixCommand)(fix)
+app.command()(detect)
 
 
 def _show_version(asked: bool) -> None:

@@ -1,7 +1,7 @@
 """The options that several commands share. Use one as a type: `jobs: options.Jobs = None`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -30,4 +30,7 @@ Jobs = Annotated[
 Models = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="A folder from `train`, in place of the shipped weights."),
+]
+Rasterizer = Annotated[
+    Literal["pdfium", "pymupdf", "pdf2image"], typer.Option(help="What renders PDF pages.")
 ]

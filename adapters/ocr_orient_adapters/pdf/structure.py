@@ -1,5 +1,6 @@
 """Opening and saving a PDF's objects, with its encryption and its streams as they were."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -61,10 +62,10 @@ def save(pdf: pikepdf.Pdf, file: BinaryIO, source: Path) -> None:
 def _unlocked(path: Path, password: str | None) -> tuple[pikepdf.Pdf, str]:
     # A batch's password is for the files that need one: the others would refuse it.
     for attempt in dict.fromkeys(("", password or "")):
-        try:
-            return pikepdf.open(path, password=attempt), attempt
-        except pikepdf.PasswordError:
-            continue
+        # Encryption older than AES-256 spells accents in the PDF's own encoding.
+        for spelling in dict.fromkeys((attempt.encode(), attempt.encode("pdfdoc", "replace"))):
+            with suppress(pikepdf.PasswordError):
+                return pikepdf.open(path, password=spelling), attempt
     cause = "the password is wrong" if password else "encrypted; give its --password"
     raise PasswordError(f"{path}: {cause}")
 

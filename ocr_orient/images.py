@@ -61,9 +61,10 @@ def size(image: Image.Image | np.ndarray) -> tuple[int, int]:
 
 def pixel_aspect(image: Image.Image | np.ndarray) -> float:
     """A pixel's height over its width, from the image's two dpi values."""
-    across, down = image.info.get("dpi", (1, 1)) if isinstance(image, Image.Image) else (1, 1)
+    dpi = image.info.get("dpi", (1, 1)) if isinstance(image, Image.Image) else (1, 1)
+    across, down = map(float, dpi)
     # No scanner's pixels are further from square than this, but broken headers say so.
-    return float(across / down) if down > 0 and 1 / 8 <= across / down <= 8 else 1.0
+    return across / down if down > 0 and 1 / 8 <= across / down <= 8 else 1.0
 
 
 def pixels(image: Image.Image | np.ndarray) -> np.ndarray:

@@ -61,7 +61,12 @@ class Adapter(ABC):
 
     Args:
         orienter: Corrects the pages; by default, the shared one with default settings.
+
+    Attributes:
+        noise_confidence: The confidence that the engine gives even to text that it cannot read.
     """
+
+    noise_confidence = 0.5
 
     def __init__(self, orienter: Orienter | None = None) -> None:
         self.orienter = orienter or default_orienter()

@@ -60,7 +60,6 @@ def rasterize_pdf_page(
     if not rotation or pdfium.rasterize_pdf_page(**unturned) is None:
         return None
     page = images.load(output_file)
-    assert isinstance(page, Image.Image)
     _replace(output_file, images.transformed(page, Transform(rotation, page.size)))
     return output_file
 

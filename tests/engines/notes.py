@@ -2,9 +2,11 @@
 
 import cv2
 import numpy as np
+import pytest
 from PIL import Image
 
 from ocr_orient import Detection, Orienter, Status
+from ocr_orient_adapters import cli
 from ocr_orient_adapters.comparison.scores import count_edits
 from tests.pages import page_text, text_page
 
@@ -44,3 +46,10 @@ class Told(Orienter):
 
     def detect(self, image):
         return self.found
+
+
+def run(capsys, *arguments):
+    """The command line's exit code, stdout and stderr."""
+    with pytest.raises(SystemExit) as ended:
+        cli.main([str(argument) for argument in arguments])
+    return ended.value.code, *capsys.readouterr()

@@ -7,8 +7,10 @@ import typer
 
 from ocr_orient.errors import OrientError
 from ocr_orient_adapters.cli import console
+from ocr_orient_adapters.cli.compare import compare
 from ocr_orient_adapters.cli.detect import detect
 from ocr_orient_adapters.cli.fix import FixCommand, fix
+from ocr_orient_adapters.cli.label import label
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -20,6 +22,8 @@ app = typer.Typer(
 # One line a command, in the order that --help shows.
 app.command(cls=FixCommand)(fix)
 app.command()(detect)
+app.command()(compare)
+app.command()(label)
 
 
 def _show_version(asked: bool) -> None:

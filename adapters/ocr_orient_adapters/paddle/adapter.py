@@ -29,6 +29,8 @@ class PaddleAdapter(Adapter):
         EngineError: It could not be built.
     """
 
+    noise_confidence = 0.8
+
     def __init__(self, ocr: Any = None, orienter: Orienter | None = None, **options: Any) -> None:
         super().__init__(orienter)
         self.ocr = _build(PLAIN | options) if ocr is None else ocr
@@ -41,8 +43,14 @@ class PaddleAdapter(Adapter):
         found = zip(result["rec_texts"], result["rec_scores"], result["rec_polys"], strict=True)
         return [TextLine(text, float(score), np.array(box, float)) for text, score, box in found]
 
+    @property
+    def has_own_model(self) -> bool:
+        """Whether this PaddleOCR was built with its page classifier."""
+        step = getattr(self.ocr.paddlex_pipeline, "doc_preprocessor_pipeline", None)
+        return getattr(step, "use_doc_orientation_classify", False)
+
     def own_turn(self, image: Page) -> int:
-        """The quarter turn by PaddleOCR's own classifier, if it was built with one."""
+        """The quarter turn by PaddleOCR's own classifier."""
         (result,) = self.ocr.paddlex_pipeline.doc_preprocessor_pipeline(
             [bgr(image)], use_doc_orientation_classify=True, use_doc_unwarping=False
         )

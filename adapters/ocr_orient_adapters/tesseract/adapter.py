@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from PIL import ExifTags, Image, ImageSequence
+from PIL import Image, ImageSequence
 
-from ocr_orient import InputError, Orienter, Transform
+from ocr_orient import InputError, Orienter, Transform, decoding, images
 from ocr_orient.images import ImageLike
 from ocr_orient_adapters import osd
 from ocr_orient_adapters.engine import Adapter, Page, TextLine
@@ -162,16 +162,12 @@ def _pages(image: ImageLike) -> Iterator[Page]:
     if isinstance(image, Image.Image | np.ndarray):
         yield image
         return
-    try:
-        if Path(image).suffix.lower() == ".txt":
-            for listed in filter(None, Path(image).read_text("utf-8").splitlines()):
-                with Image.open(listed) as opened:
-                    yield opened
-            return
-        with Image.open(image) as opened:
-            yield from ImageSequence.Iterator(opened) if opened.format == "TIFF" else [opened]
-    except OSError as error:
-        raise InputError(f"{error.filename or image}: {error.strerror or error}") from error
+    with decoding.guarded(image):
+        is_list = Path(image).suffix.lower() == ".txt"
+        for path in Path(image).read_text("utf-8").splitlines() if is_list else [image]:
+            with decoding.open_image(path) as opened:
+                frames = opened.format == "TIFF" and not is_list
+                yield from ImageSequence.Iterator(opened) if frames else [opened]
 
 
 def _is_plain(image: ImageLike) -> bool:
@@ -183,5 +179,5 @@ def _is_plain(image: ImageLike) -> bool:
     return (
         image.mode in ("1", "L", "LA", "P", "RGB", "RGBA")
         and image.format in (None, "BMP", "GIF", "JPEG", "PNG", "PPM", "TIFF", "WEBP")
-        and image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+        and images.orientation(image) == 1
     )

@@ -55,13 +55,19 @@ def as_file(pages: Iterable[Page]) -> Iterator[str]:
 
 
 def osd_turn(image: Page) -> int:
-    """The clockwise quarter turn by Tesseract's own detection, at its best; 0 if it has none."""
+    """The clockwise quarter turn by Tesseract's own detection; 0 if it finds none."""
+    return own_osd(image)[0]
+
+
+def own_osd(image: Page) -> tuple[int, float]:
+    """The turn and the confidence of Tesseract's own detection, run at its best."""
     with as_file([image]) as path:
         # The second setting rescues sparse pages, but would weaken the answer on full ones.
         for config in ("", "-c min_characters_to_try=5"):
             try:
-                return call("image_to_osd", path, config=config, output_type="dict")["orientation"]
+                found = call("image_to_osd", path, config=config, output_type="dict")
+                return found["orientation"], found["orientation_conf"]
             except require("pytesseract").TesseractError as error:
                 if "Too few characters" not in error.message:
                     break
-    return 0
+    return 0, 0.0

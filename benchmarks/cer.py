@@ -1,0 +1,141 @@
+"""Error rates of an OCR engine on turned corpus pages, after each way of correcting them.
+
+    python -m benchmarks.cer MANIFEST --engine tesseract --pages 24 --cache FOLDER
+
+Every page is read at five angles in each range (four for quarter turns) by us and with the known
+angle undone. The other methods, whose errors are large and whose readings are slow, get the first
+of those angles. With `--cache`, a rerun reads only the images that changed.
+"""
+
+import argparse
+import json
+import os
+import random
+import shelve
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import cv2
+from PIL import Image
+
+from ocr_orient.manifest import PAGE_DOMAINS, Row, read_manifest
+from ocr_orient_adapters.comparison.methods import Bench
+from ocr_orient_adapters.comparison.scores import Trial, count_edits, summary
+from ocr_orient_adapters.paddle import PaddleAdapter
+from ocr_orient_adapters.tesseract import TesseractAdapter
+from ocr_orient_adapters.tesseract.program import osd_turn
+from tests.offline_paddle import offline_paddle
+
+RESULTS = Path(__file__).parent / "results"
+RANGES = ("quarter_turns", "skews", "any_angle")
+LANGUAGES = {"nubis": "fra", "tapuscorpus": "fra", "dedoc": "rus"}
+# The offline PaddleOCR has no Cyrillic.
+UNREADABLE = {"tesseract": (), "paddle": ("dedoc",)}
+
+
+def cpu_seconds() -> float:
+    """This process's CPU time and that of its finished children."""
+    return time.process_time() + sum(os.times()[2:4])
+
+
+def stratified(rows: list[Row], count: int, seed: int = 0) -> list[Row]:
+    """A seeded sample that takes from each source in turn. A larger one holds every smaller one."""
+    by_source = defaultdict(list)
+    for row in random.Random(seed).sample(rows, len(rows)):
+        by_source[row.source].append(row)
+    # A source's share grows with the root of its size, so the small ones are heard too.
+    ranked = [
+        (rank / len(group) ** 0.5, row)
+        for group in by_source.values()
+        for rank, row in enumerate(group)
+    ]
+    return [row for _, row in sorted(ranked, key=lambda pair: pair[0])][:count]
+
+
+def added_angles(row: Row, kind: str, index: int) -> list[float]:
+    rng = random.Random(f"{row.source}/{row.file.name}/{kind}")
+    if kind == "quarter_turns":
+        return [90.0 * ((index + step) % 4) for step in range(4)]
+    low, high = (-15, 15) if kind == "skews" else (0, 360)
+    return [round(rng.uniform(low, high), 2) for _ in range(5)]
+
+
+def trial(bench: Bench, row: Row, angle: float, methods: list[str]) -> Trial:
+    assert row.text_file is not None
+    page, truth = Image.open(row.file).convert("RGB"), row.text_file.read_text("utf-8")
+    readings = bench.readings(page, angle, methods) | {"upright": bench.read(page)}
+    edits = {method: count_edits(truth, text) for method, (text, _) in readings.items()}
+    seconds = {method: seconds for method, (_, seconds) in readings.items()}
+    return Trial(f"{row.source}/{row.file.name}", 1, angle, edits, seconds)
+
+
+def measure(bench: Bench, rows: list[Row], ours: list[str]) -> dict[str, list[Trial]]:
+    trials = defaultdict(list)
+    for index, row in enumerate(rows):
+        if isinstance(bench.adapter, TesseractAdapter):
+            bench.adapter.lang = LANGUAGES.get(row.source, "eng")
+        trials["upright"].append(trial(bench, row, 0, [*ours, "known"]))
+        for kind in RANGES:
+            angles = added_angles(row, kind, index)
+            every = ["none", *bench.rivals, *ours, "known"]
+            trials[f"{kind}_first"].append(trial(bench, row, angles[0], every))
+            trials[kind] += [trial(bench, row, angle, [*ours, "known"]) for angle in angles]
+        print(index + 1, row.source, row.file.name, flush=True)
+    return trials
+
+
+def report(trials: dict[str, list[Trial]]) -> dict:
+    results = {"upright": summary(trials["upright"], "known")}
+    for kind in RANGES:
+        first = summary(trials[f"{kind}_first"], "ours")
+        left = {name: rates["cer"] - first["upright"]["cer"] for name, rates in first.items()}
+        results[kind] = {
+            "all_angles": summary(trials[kind], "known"),
+            "first_angle": first,
+            "excess_over_upright_ours_to_osd": round(left["ours"] / (left["osd"] or 1), 3),
+        }
+    return results
+
+
+def build(engine: str, folder: Path) -> Bench:
+    if engine == "tesseract":
+        return Bench(TesseractAdapter(), {"osd": osd_turn}, clock=cpu_seconds)
+    paddle = PaddleAdapter(offline_paddle(folder, page_model=True))
+    return Bench(paddle, {"osd": osd_turn, "own": paddle.own_turn}, clock=cpu_seconds)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("manifest", type=Path)
+    parser.add_argument("--engine", choices=("tesseract", "paddle"), required=True)
+    parser.add_argument("--pages", type=int, default=24)
+    parser.add_argument("--split", default="test")
+    parser.add_argument("--cache", type=Path, help="a folder that keeps the readings")
+    parser.add_argument("--baselines", action="store_true", help="only fill the cache")
+    options = parser.parse_args()
+    os.environ["OMP_THREAD_LIMIT"] = "1"
+    cv2.setNumThreads(1)
+    rows = [
+        row
+        for row in read_manifest(options.manifest)
+        if row.text_file and row.split == options.split and row.domain in PAGE_DOMAINS
+        if row.source not in UNREADABLE[options.engine]
+    ]
+    sample = stratified(rows, options.pages)
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = build(options.engine, Path(scratch))
+        cache = options.cache or Path(scratch)
+        cache.mkdir(parents=True, exist_ok=True)
+        with shelve.open(str(cache / options.engine)) as bench.memory:
+            trials = measure(bench, sample, [] if options.baselines else ["ours"])
+    if not options.baselines:
+        about = {"split": options.split, "pages": len(sample), "pages_with_text": len(rows)}
+        text = json.dumps({"engine": options.engine, **about, **report(trials)}, indent=1)
+        (RESULTS / f"cer-{options.engine}.json").write_text(text + "\n")
+        print(text)
+
+
+if __name__ == "__main__":
+    main()

@@ -14,3 +14,54 @@ CELL_PX = 16  # The networks' total stride; their inputs are multiples of it.
 CROP_PX = 64
 CROP_SIDES = np.array([2300, 1500, 1000, 650, 400, 240, 140])
 MIN_STEP = 0.55  # Source pixels per crop pixel. Enlarging further shows nothing new.
+
+
+def side(pixels: np.ndarray) -> float:
+    """The geometric mean of an image's width and height."""
+    return math.sqrt(pixels.shape[0] * pixels.shape[1])
+
+
+def sparse(pixels: np.ndarray) -> np.ndarray:
+    """The scout's view: a grid of single pixels. Text too small to resolve still shows as specks."""
+    size = _whole_cells(pixels, SCOUT_SIDE)
+    return gray(cv2.resize(pixels, size, interpolation=cv2.INTER_NEAREST_EXACT))
+
+
+def overview(pixels: np.ndarray, view_side: float) -> np.ndarray:
+    """The whole image, smoothly resized."""
+    width, height = _whole_cells(pixels, view_side)
+    dense = min(4, math.ceil(pixels.shape[1] / width))
+    large = gray(cv2.resize(pixels, (dense * width, dense * height)))
+    return cv2.resize(large, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def crop(
+    pixels: np.ndarray, x: float, y: float, step: float, angle: float, size: int = CROP_PX
+) -> np.ndarray:
+    """A square around (x, y), `step` source pixels to a pixel, in which text at `angle` is level."""
+    dense = 1 if step < 1.5 else 2 if step < 5 else 4
+    view = cut(pixels, (x, y), (step / dense,) * 2, angle, (size * dense,) * 2)
+    return view if dense == 1 else cv2.resize(view, (size, size), interpolation=cv2.INTER_AREA)
+
+
+def cut(
+    pixels: np.ndarray,
+    centre: tuple[float, float],
+    steps: tuple[float, float],
+    angle: float,
+    size: tuple[int, int],
+) -> np.ndarray:
+    """Bilinear samples on a grid turned by `angle`, with its own step along and across it."""
+    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+    a, b, c, d = cos * steps[0], -sin * steps[1], sin * steps[0], cos * steps[1]
+    u, v = (size[0] - 1) / 2, (size[1] - 1) / 2
+    matrix = [[a, b, centre[0] - 0.5 - a * u - b * v], [c, d, centre[1] - 0.5 - c * u - d * v]]
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return gray(cv2.warpAffine(pixels, np.array(matrix), size, None, flags, cv2.BORDER_REPLICATE))
+
+
+def _whole_cells(pixels: np.ndarray, view_side: float) -> tuple[int, int]:
+    cells = view_side / side(pixels) / CELL_PX
+    # However thin the image, a view has at least two cells across and a bounded length.
+    height, width = (min(max(2, round(n * cells)), 96) * CELL_PX for n in pixels.shape[:2])
+    return width, height

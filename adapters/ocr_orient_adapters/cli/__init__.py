@@ -9,6 +9,7 @@ from ocr_orient.errors import OrientError
 from ocr_orient_adapters.cli import console
 from ocr_orient_adapters.cli.compare import compare
 from ocr_orient_adapters.cli.detect import detect
+from ocr_orient_adapters.cli.evaluate import evaluate
 from ocr_orient_adapters.cli.fix import FixCommand, fix
 from ocr_orient_adapters.cli.label import label
 
@@ -23,6 +24,7 @@ app = typer.Typer(
 app.command(cls=FixCommand)(fix)
 app.command()(detect)
 app.command()(compare)
+app.command()(evaluate)
 app.command()(label)
 
 

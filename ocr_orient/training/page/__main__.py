@@ -10,6 +10,7 @@ import torch
 
 from ocr_orient.manifest import read_manifest
 from ocr_orient.training.loop import Schedule
+from ocr_orient.training.page.lessons import Batch
 from ocr_orient.training.page.networks import PageNetworks
 from ocr_orient.training.page.train import train
 
@@ -23,7 +24,7 @@ def main() -> None:
     add("--steps", type=int, default=40_000, help="length of the schedule")
     add("--minutes", type=float, default=math.inf, help="compress the schedule to this time")
     add("--rate", type=float, default=6e-3, help="peak learning rate")
-    add("--batch", type=int, default=320, help="views a step for the ensemble")
+    add("--batch", type=int, nargs=3, default=(320, 1280, 256), help="expert, resolver, scout")
     add("--pages", type=int, default=10_000, help="pages to render; each brings six signs")
     add("--workers", type=int, default=os.cpu_count(), help="processes that render")
     add("--seed", type=int, default=0, help="for the weights, the rendering and the batches")
@@ -39,7 +40,7 @@ def main() -> None:
         read_manifest(options.manifest),
         options.run,
         Schedule(options.steps, options.rate, options.minutes, seed=options.seed),
-        batch=options.batch,
+        batch=Batch(*options.batch),
         pages=options.pages,
         workers=options.workers,
     )

@@ -51,11 +51,19 @@ class Lesson(NamedTuple):
         return float((error <= 15).float().mean() - 2 * (error >= 90).float().mean())
 
 
-def lessons(networks: PageNetworks, pool: Pool, batch: int) -> Iterator[Lesson]:
-    """A batch for each network. `batch` is the expert's; the cheaper ones get more."""
-    yield expert_lesson(networks, pool, batch)
-    yield resolver_lesson(networks, pool, 4 * batch)
-    yield scout_lesson(networks, pool, batch)
+class Batch(NamedTuple):
+    """How many views each network sees in a step."""
+
+    expert: int
+    resolver: int
+    scout: int
+
+
+def lessons(networks: PageNetworks, pool: Pool, batch: Batch) -> Iterator[Lesson]:
+    """One step's lesson for each network."""
+    yield expert_lesson(networks, pool, batch.expert)
+    yield resolver_lesson(networks, pool, batch.resolver)
+    yield scout_lesson(networks, pool, batch.scout)
 
 
 def resolver_lesson(networks: PageNetworks, pool: Pool, count: int) -> Lesson:

@@ -13,7 +13,7 @@ from ocr_orient.errors import InputError
 from ocr_orient.manifest import Row
 from ocr_orient.training import loop
 from ocr_orient.training.page import examples
-from ocr_orient.training.page.lessons import lessons
+from ocr_orient.training.page.lessons import Batch, lessons
 from ocr_orient.training.page.networks import PageNetworks
 from ocr_orient.training.page.pool import Pool
 
@@ -52,7 +52,7 @@ def train(
     run: Path,
     schedule: loop.Schedule,
     *,
-    batch: int,
+    batch: Batch,
     pages: int,
     workers: int,
 ) -> None:
@@ -95,7 +95,7 @@ def train(
     loop.train(networks, loss, lambda: score(networks, validation, batch), schedule, run)
 
 
-def score(networks: PageNetworks, pool: Pool, batch: int) -> float:
+def score(networks: PageNetworks, pool: Pool, batch: Batch) -> float:
     """The networks' mean `Lesson.score`, on the same views at every call."""
     torch.manual_seed(0)
     scores: dict[str, list[float]] = {}

@@ -1,0 +1,155 @@
+"""Fine skew: radial projections of the Fourier spectrum, then a refinement by correlation.
+
+The page is cut into upright strips, level by the guess, and each strip is reduced to the profile
+of its horizontal edges. A tilt shifts each profile against the last, which puts the spectrum's
+energy on one ray. The shifts between all pairs of strips then give the tilt to a fraction of a
+pixel over the page's width, with no pull towards the pixel grid.
+"""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ocr_orient import angles
+from ocr_orient.page import views
+
+ROWS = 1280
+STRIPS = 40
+SAMPLES = 6  # Across one strip.
+BAND = 0.33  # Cycles a row. Above it there is mostly noise and aliasing.
+NEARBY = (9, 1)  # The rows over which contrast and texture are judged.
+FAINT = 40  # Edges well above this count alike, however black they are.
+STRAIGHT_PENALTY = 1.5
+TILTS_DEG = np.linspace(-7.5, 7.5, 101)
+# The ray that starts away from the centre is sharper, but may have lost the lines altogether.
+SECOND_RAY_START, RAYS_AGREE = 1 / 8, 3
+
+TIGHT_DEG = 0.015  # A spread that leaves nothing to gain from a second look.
+RULES_AGREE_DEG = 0.3
+MIN_STRENGTH = 1.3
+MAX_SPREAD_DEG = 0.6
+
+_LAGS = np.arange(1, STRIPS)
+
+
+class Lines(NamedTuple):
+    """A direction of straight lines.
+
+    Attributes:
+        angle: Degrees clockwise.
+        spread: How far the pairs of strips disagree about it, in degrees.
+        strength: Its ray's magnitude over that of the median ray.
+    """
+
+    angle: float
+    spread: float
+    strength: float
+
+    @property
+    def found(self) -> bool:
+        return self.strength >= MIN_STRENGTH and self.spread <= MAX_SPREAD_DEG
+
+
+def measure(pixels: np.ndarray, guess: float) -> Lines | None:
+    """The exact angle of text that is within a few degrees of `guess`, if it forms lines."""
+    if abs(angles.skew(guess)) < 1.5:
+        guess = angles.turn(guess)  # Along the pixel grid, cutting is faster and loses nothing.
+    best = _look(pixels, guess)
+    if best.spread > TIGHT_DEG and abs(best.angle - guess) > 1:
+        best = _look(pixels, best.angle)  # Level by the first answer, the profiles are sharper.
+    if best.spread > 6 * TIGHT_DEG or not best.found:
+        columns = _look(pixels, guess + 90)  # Vertical writing lines up the other way.
+        if columns.found and columns.strength > best.strength:
+            best = columns._replace(angle=columns.angle - 90)
+    return best if best.found else None
+
+
+def _look(pixels: np.ndarray, guess: float) -> Lines:
+    edges, texture, pitch = _profiles(pixels, guess)
+    # Text decides. Left in, the edge of a photo or a scanner's border can outshine it.
+    magnitude = _spectrum(edges * texture)
+    slopes = np.tan(np.radians(TILTS_DEG)) * pitch
+    ray, strength = _brightest_ray(magnitude, slopes, edges.shape[1])
+    slope, spread = _refine(magnitude, slopes[ray], edges.shape[1])
+    degrees = math.degrees(1 / pitch)
+    if spread * degrees > TIGHT_DEG:
+        # Rules and frames are straighter than text, so use them where they agree with it.
+        ruled_slope, ruled_spread = _refine(_spectrum(edges), slope, edges.shape[1])
+        if ruled_spread < spread and abs(ruled_slope - slope) * degrees < RULES_AGREE_DEG:
+            slope, spread = ruled_slope, ruled_spread
+    return Lines(guess + math.degrees(math.atan(slope / pitch)), spread * degrees, strength)
+
+
+def _profiles(pixels: np.ndarray, angle: float) -> tuple[np.ndarray, np.ndarray, float]:
+    """Strips x rows of signed edges; from 0 to 1, how much they are like text rather than like
+    one straight edge; and the distance between strips, in rows."""
+    height, width = pixels.shape[:2]
+    cos, sin = abs(math.cos(math.radians(angle))), abs(math.sin(math.radians(angle)))
+    trim = 1 - 0.6 * cos * sin  # The corners of a slanted view are empty.
+    along, across = (width * cos + height * sin) * trim, (width * sin + height * cos) * trim
+    rows = min(ROWS, cv2.getOptimalDFTSize(max(64, round(across))))
+    size, steps = (STRIPS * SAMPLES, rows + 1), (along / (STRIPS * SAMPLES), across / rows)
+    view = views.cut(pixels, (width / 2, height / 2), steps, angle, size)
+
+    def strip_sums(values: np.ndarray) -> np.ndarray:
+        sums = values.reshape(-1, SAMPLES).astype(np.float32) @ np.ones(SAMPLES, np.float32)
+        return cv2.transpose(sums.reshape(-1, STRIPS))
+
+    edges = np.diff(strip_sums(view))
+    flat = view.ravel()[size[0] - 1 :]
+    busy = cv2.blur(strip_sums(cv2.absdiff(flat[1:], flat[:-1])), NEARBY)
+    contrast = cv2.blur(np.abs(edges), NEARBY)
+    texture = busy / (busy + STRAIGHT_PENALTY * contrast + 1)
+    return edges / (contrast + FAINT), texture * texture, steps[0] * SAMPLES / steps[1]
+
+
+def _spectrum(profiles: np.ndarray) -> np.ndarray:
+    """Frequencies down the page x frequencies across it, padded so that lags do not wrap."""
+    band = int(profiles.shape[1] * BAND)
+    packed = cv2.dft(profiles, flags=cv2.DFT_ROWS)[:, 1 : 2 * band + 1]
+    padded = np.zeros((band, 2 * STRIPS, 2), np.float32)
+    padded[:, :STRIPS] = cv2.transpose(packed.reshape(STRIPS, band, 2))
+    return np.abs(cv2.dft(padded, flags=cv2.DFT_ROWS).view(np.complex64)[..., 0])
+
+
+def _brightest_ray(magnitude: np.ndarray, slopes: np.ndarray, rows: int) -> tuple[int, float]:
+    down = np.arange(0, len(magnitude), 2, dtype=np.float32)
+    across = np.outer(slopes.astype(np.float32), (down + 1) * (-2 * STRIPS / rows))
+    across -= np.floor(across / (2 * STRIPS)) * (2 * STRIPS)
+    wrapped = cv2.copyMakeBorder(magnitude, 0, 1, 0, 2, cv2.BORDER_WRAP)
+    rays = cv2.remap(wrapped, across, np.tile(down, (len(slopes), 1)), cv2.INTER_LINEAR)
+    whole, outer = rays.sum(axis=1), rays[:, int(len(down) * SECOND_RAY_START) :].sum(axis=1)
+    first, second = int(whole.argmax()), int(outer.argmax())
+    ray = second if abs(first - second) <= RAYS_AGREE else first
+    return ray, float(whole[ray] / (np.sort(whole)[len(whole) // 2] + 1e-6))
+
+
+def _refine(magnitude: np.ndarray, slope: float, rows: int) -> tuple[float, float]:
+    """The slope in rows a strip, and its spread, from the strips' correlation at each lag."""
+    band = len(magnitude)
+    taper = np.exp(-1.4 * (np.arange(band, dtype=np.float32) / band) ** 2)
+    by_lag = cv2.dft(magnitude**2 * taper[:, None], flags=cv2.DFT_ROWS)[:, 1:-1]
+    packed = np.zeros((STRIPS - 1, rows), np.float32)
+    packed[:, 1 : 2 * band + 1] = cv2.transpose(by_lag.reshape(band, -1, 2)).reshape(STRIPS - 1, -1)
+    correlation = cv2.idft(packed, flags=cv2.DFT_ROWS)  # Mirrored: a shift of s peaks at -s.
+
+    # Near pairs first: they cannot slip a line, or mistake two columns' offset for a tilt.
+    for reach in (5, 13, STRIPS):
+        lags = _LAGS[:reach]
+        shifts = np.rint(lags * slope).astype(int)[:, None] + np.arange(-2, 3)
+        near = correlation[lags[:, None] - 1, -shifts % rows]
+        peak = near[:, 1:4].argmax(axis=1) + 1
+        before, top, after = (near[lags - 1, peak + side] for side in (-1, 0, 1))
+        bend = (2 * top - before - after) * (top > np.maximum(np.maximum(before, after), 0))
+        if not bend.any():
+            return slope, math.inf
+        slopes = (
+            shifts[lags - 1, peak] + (after - before) / np.where(bend, 2 * bend, np.inf)
+        ) / lags
+        weights = (bend / bend.max() * lags) ** 2
+        order = slopes.argsort()
+        below = weights[order].cumsum()
+        slope = float(np.interp(below[-1] / 2, below - weights[order] / 2, slopes[order]))
+    return slope, float(np.abs(slopes - slope) @ weights / below[-1])

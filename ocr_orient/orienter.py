@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from ocr_orient import images
-from ocr_orient.detection import Detection
+from ocr_orient.detection import Detection, Status
 from ocr_orient.images import ImageLike, Loaded, PillowLike
 from ocr_orient.page.cascade import Cascade
 from ocr_orient.runtime import Folder
@@ -41,15 +41,24 @@ class Orienter:
     Args:
         threads: CPU threads that the networks use for one page.
         deskew: Measure and correct any angle. `False` asks for quarter turns only, and is faster.
+        dewarp: Let `correct` also flatten curved and photographed pages. Flat ones are only turned.
         models: A folder made by `ocr-orient train`, in place of the shipped weights.
 
     Raises:
         ModelError: The model folder is damaged.
     """
 
-    def __init__(self, threads: int = 1, deskew: bool = True, models: Folder = None) -> None:
+    def __init__(
+        self, threads: int = 1, deskew: bool = True, dewarp: bool = False, models: Folder = None
+    ) -> None:
         self.deskew = deskew
+        self.dewarp = dewarp
         self._cascade = Cascade(models, threads)
+        self._dewarper = None
+        if dewarp:
+            from ocr_orient.dewarp.dewarper import Dewarper  # Late: most users never need it.
+
+            self._dewarper = Dewarper(models, threads)
 
     def detect(self, image: ImageLike) -> Detection:
         """Find the text's angle in a path, a PIL image or an array (gray, RGB or BGR).
@@ -67,13 +76,16 @@ class Orienter:
         """Turn a page upright if its angle is sure, and otherwise leave it as it is.
 
         Quarter turns move pixels exactly. Other angles are resampled once, onto a canvas that
-        keeps the corners and is filled with the page's own background.
+        keeps the corners and is filled with the page's own background. With `dewarp`, a page
+        that is not flat is flattened and cropped to its edges in that same resampling.
         """
         page = images.load(image)
         found = self.detect(page)
         transform = Transform(
             found.correction_ccw_deg, images.size(page), images.pixel_aspect(page)
         )
+        if self._dewarper and found.status is not Status.NO_TEXT:
+            transform = self._dewarper.flatten(images.pixels(page), transform)
         return Correction(images.transformed(page, transform), found, transform)
 
 

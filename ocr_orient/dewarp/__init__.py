@@ -1,0 +1,1 @@
+"""Flatten curved and photographed pages. Imported only by `Orienter(dewarp=True)`."""

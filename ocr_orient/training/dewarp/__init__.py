@@ -1,0 +1,1 @@
+"""Training for the dewarping networks: `python -m ocr_orient.training.dewarp --help`."""

@@ -111,19 +111,20 @@ class Textures:
 
     def draw(self, count: int) -> Tensor:
         """B x H x W patches with a mean of 0 and a spread of at most 1."""
-        chance = Chance(count)
-        index = torch.randint(len(self._atlas), (count,), device=DEVICE)
+        cut = count // 4 + 4  # Cutting is dear, so each patch serves several crops.
+        chance = Chance(cut)
+        index = torch.randint(len(self._atlas), (cut,), device=DEVICE)
         level, turn = chance.uniform(-1, 2.5), chance.uniform(0, 2 * torch.pi)
         cos, sin = 2**level * turn.cos(), 2**level * turn.sin()
         along = torch.stack([cos, sin], 3)
         down = torch.stack([-sin, cos], 3)
-        centre = self._atlas.sizes[index] * (0.15 + 0.7 * torch.rand(count, 2, device=DEVICE))
+        centre = self._atlas.sizes[index] * (0.15 + 0.7 * torch.rand(cut, 2, device=DEVICE))
         x = torch.arange(WIDTH, device=DEVICE)[:, None] - WIDTH / 2
         y = torch.arange(HEIGHT, device=DEVICE)[:, None, None] - HEIGHT / 2
         points = centre[:, None, None] + along * x + down * y
         patch = self._atlas.sample(index, points, level.flatten().long())[:, 0]
         spread, mean = torch.std_mean(patch, (1, 2), keepdim=True)
-        return (patch - mean) / (spread + 0.02)
+        return ((patch - mean) / (spread + 0.02))[torch.arange(count, device=DEVICE) % cut]
 
 
 def finish(parts: Sequence[tuple[Tensor, View]], coarse: Tensor) -> tuple[Tensor, Tensor]:
@@ -149,7 +150,7 @@ def finish(parts: Sequence[tuple[Tensor, View]], coarse: Tensor) -> tuple[Tensor
         small = small + torch.randn_like(small) * 0.025 * torch.rand_like(squeeze) ** 2
         soft = stretch(small, (HEIGHT, WIDTH))
         pixels = torch.where(grade == number, soft, pixels)
-    pixels = damage(pixels) * 255
+    pixels = damage(pixels).nan_to_num() * 255
 
     def mean(values: Tensor) -> Tensor:
         return (values * shown).sum((2, 3), keepdim=True) / (shown.sum(3, keepdim=True) * HEIGHT)

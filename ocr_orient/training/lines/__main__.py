@@ -20,7 +20,7 @@ def real_crops(rows: list[Row], workers: Executor) -> dict[str, list[np.ndarray]
     kinds = defaultdict(list)
     for row in rows:
         if row.domain in ("lines", "words") and row.angle is not None:
-            kinds[row.domain].append(np.rot90(row.gray(), round(row.angle / 90)))
+            kinds[row.domain].append(harvest.upright_crop(row))
     pages = [row for row in rows if row.domain in PAGE_DOMAINS]
     for row, crops in zip(pages, workers.map(harvest.page_lines, pages), strict=True):
         kinds["receipt_lines" if row.domain == "receipts" else "page_lines"] += crops

@@ -1,19 +1,25 @@
-"""Real line crops from pages whose angle is known. They need no transcription."""
+"""Real crops: a manifest's own, and lines cut from pages whose angle is known."""
 
 from random import Random
 
 import cv2
 import numpy as np
 
+from ocr_orient import angles
 from ocr_orient.manifest import Row
 
 A_PAGE = 80
 
 
+def upright_crop(row: Row) -> np.ndarray:
+    """A row's image, turned back by its nearest quarter turn."""
+    return np.ascontiguousarray(np.rot90(row.gray(), angles.turn(row.angle or 0) // 90))
+
+
 def page_lines(row: Row) -> list[np.ndarray]:
     """Up to `A_PAGE` upright crops: runs of ink that have the shape and texture of text."""
     rng = Random(row.file.name)
-    page = _upright(row.gray(), row.angle or 0)
+    page = _level(upright_crop(row), angles.skew(row.angle or 0))
     dark_on_light = page if np.median(page[::8, ::8]) > 90 else 255 - page
     ink = cv2.adaptiveThreshold(
         dark_on_light, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 31, 18
@@ -31,10 +37,9 @@ def page_lines(row: Row) -> list[np.ndarray]:
     return [_cut(rng, page, *box) for box in rng.sample(boxes, min(len(boxes), A_PAGE))]
 
 
-def _upright(page: np.ndarray, angle: float) -> np.ndarray:
-    page = np.ascontiguousarray(np.rot90(page, round(angle / 90)))
+def _level(page: np.ndarray, skew: float) -> np.ndarray:
     height, width = page.shape
-    turn = cv2.getRotationMatrix2D((width / 2, height / 2), angle - 90 * round(angle / 90), 1)
+    turn = cv2.getRotationMatrix2D((width / 2, height / 2), skew, 1)
     return cv2.warpAffine(page, turn, (width, height), borderMode=cv2.BORDER_REPLICATE)
 
 

@@ -1,5 +1,6 @@
 """The line classifier: a quick network for plain lines, and a careful one for the rest."""
 
+import torch
 from torch import Tensor, nn
 
 from ocr_orient.training.equivariant import GroupBlock, GroupConv, by_turn
@@ -38,3 +39,7 @@ class Classifier(nn.Module):
         super().__init__()
         self.quick = Direction((4, 8, 16), depth=1)
         self.careful = Direction((8, 16, 24), depth=3)
+
+    def forward(self, image: Tensor) -> Tensor:
+        """The quick network's logits, then the careful one's."""
+        return torch.cat([self.quick(image), self.careful(image)])

@@ -68,7 +68,7 @@ class Batches:
 def loss(classifier: Classifier, images: Tensor, turns: Tensor) -> Tensor:
     """Both networks' cross-entropy."""
     with loop.fast_math():
-        both = torch.cat([classifier.quick(images), classifier.careful(images)])
+        both = classifier(images)
     return F.cross_entropy(both.float(), turns.repeat(2), label_smoothing=0.001)
 
 

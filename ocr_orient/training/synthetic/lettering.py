@@ -165,7 +165,7 @@ def _warp(line: _Line, layout: Layout, chance: Chance) -> tuple[Tensor, Tensor, 
     )
     turning = chance.flag(0.65)  # Otherwise the letters stay upright on their slope.
     half_x = wide + high * (slant.abs() + turning * (rise.abs() + bend.abs()) / wide) * 0.7
-    half_x = half_x + (left + right) / 2
+    half_x = (half_x + (left + right) / 2).clamp(min=2.5)
     half_y = high * (1 + taper.abs()) + rise.abs() * 0.9 + bend.abs() / 2 + (top + bottom) / 2
     seen = layout(half_x * widen / half_y)
 

@@ -122,9 +122,13 @@ def _dotted(rng: Random, mask: np.ndarray) -> np.ndarray:
 def _weighted(rng: Random, mask: np.ndarray, kind: str) -> np.ndarray:
     mask = np.pad(_trimmed(mask), 1)
     if rng.random() < (0.45 if kind == "sign" else 0.12):
-        thick = cv2.dilate(mask, np.ones(rng.choice([(2, 2), (1, 2), (2, 1)]), np.uint8))
+        thick = cv2.dilate(mask, np.ones(rng.choice([(2, 2), (2, 2), (1, 2), (2, 1)]), np.uint8))
         share = rng.uniform(0.5, 1)
-        return cv2.addWeighted(thick, share, mask, 1 - share, 0)
+        mask = cv2.addWeighted(thick, share, mask, 1 - share, 0)
+    if kind == "sign" and rng.random() < 0.25:  # Raised or outlined letters.
+        side = np.roll(mask, (rng.randint(-1, 1), rng.randint(-2, 2)), (0, 1))
+        side = cv2.dilate(side, np.ones((rng.choice([1, 3]),) * 2, np.uint8))
+        mask = np.maximum(mask, side * rng.uniform(0.3, 0.7)).astype(np.uint8)
     return mask
 
 

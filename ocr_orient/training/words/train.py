@@ -1,6 +1,7 @@
 """Train the word reader on rendered lettering and a manifest's `words`. No crop is turned."""
 
 import logging
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 REAL_SHARE = 0.1
 _PAD = -1
+_PLAIN = re.compile(r"[0-9A-Za-z]{1,25}")
 
 
 class Batches:
@@ -100,7 +102,11 @@ def train(
     """Train on the `train` rows and the stock, keeping what is best on `val` and rendered words."""
     labelled = [row for row in rows if row.text and row.domain in ("words", "lines")]
     pictures = [row.gray() for row in rows if row.split == "train" and row.angle is None]
-    batches = Batches(stock, [row for row in labelled if row.split == "train"], pictures)
+    real = [row for row in labelled if row.split == "train"]
+    # What real signs say is also worth seeing in many fonts.
+    said = [row.text for row in real if row.domain == "words" and _PLAIN.fullmatch(row.text)]
+    texts = stock.texts + said * (len(stock.texts) // 12 // (len(said) + 1))
+    batches = Batches(stock._replace(texts=texts), real, pictures)
     held = [row for row in labelled if row.split == "val" and row.domain == "words"]
     val_images = torch.from_numpy(np.stack([layout.lay_out(row.gray()) for row in held])).to(DEVICE)
     val_targets = targets([row.text for row in held]).long()

@@ -39,7 +39,7 @@ def load(image: ImageLike) -> Image.Image | np.ndarray:
 
 def orientation(image: Image.Image) -> int:
     """The EXIF orientation, 1 to 8. Ask before decoding: Pillow turns a TIFF as it loads."""
-    tag = image.getexif().get(ExifTags.Base.Orientation)
+    tag = image.getexif().get(ExifTags.Base.Orientation, 1)
     return tag if tag in range(1, 9) else 1
 
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from ocr_orient.errors import InputError
 
@@ -27,7 +28,9 @@ class Cells(dict[str, str]):
         if not cell:
             return None
         try:
-            value = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-").rstrip("°"))
+            value = float(
+                normalize("NFKC", cell).replace(",", ".").replace("\N{MINUS SIGN}", "-").rstrip("°")
+            )
         except ValueError:
             value = math.nan
         if not math.isfinite(value):

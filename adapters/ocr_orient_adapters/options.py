@@ -58,7 +58,7 @@ class Options:
     @property
     def orienter(self) -> Orienter:
         """The models, loaded once a process."""
-        return _orienter(self.deskew, self.models)
+        return _orienter(self.deskew, os.fspath(self.models) if self.models else None)
 
     def page_numbers(self, page_count: int) -> list[int]:
         """The chosen pages of a file that has this many, in order."""
@@ -79,7 +79,7 @@ def cores() -> int:
 
 
 @cache
-def _orienter(deskew: bool, models: Folder) -> Orienter:
+def _orienter(deskew: bool, models: str | None) -> Orienter:
     return Orienter(deskew=deskew, models=models)
 
 

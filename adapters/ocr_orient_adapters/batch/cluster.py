@@ -26,7 +26,8 @@ def run_on_ray(
         return
     with _connected(address) as ray:
         task = ray.remote(max_retries=1)(run_job)
-        waiting, running = deque(jobs), {}
+        waiting = deque(jobs)
+        running: dict[Any, Job] = {}
         while waiting or running:
             # More than the cores, so that a cluster that can grow sees the demand.
             limit = _IN_FLIGHT_A_CORE * max(8, ray.cluster_resources().get("CPU", 0))

@@ -57,7 +57,7 @@ def finish(exit_codes: Iterable[int]) -> None:
 def _libraries_silenced() -> Iterator[None]:
     """libtiff and others print to descriptor 2 directly, without the file's name. We report it."""
     ours = sys.stderr
-    if ours is not sys.__stderr__:
+    if ours is None or ours is not sys.__stderr__:
         yield
         return
     with (

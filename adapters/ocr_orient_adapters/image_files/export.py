@@ -98,7 +98,9 @@ def _save(
     image, path = _simplest(page.image()) if rendered else page.image(), paths[page.number]
     move = Transform(corrections.get(page.number, 0), image.size, images.pixel_aspect(image))
     image = _in_a_mode_of(named_format(path), images.transformed(image, move))
-    settings = {key: image.info[key] for key in ("dpi", "icc_profile") if key in image.info}
+    settings: dict[str, Any] = {
+        key: image.info[key] for key in ("dpi", "icc_profile") if key in image.info
+    }
     if named_format(path) == "TIFF":
         settings["compression"] = "group4" if image.mode == "1" else "tiff_adobe_deflate"
     elif named_format(path) == "JPEG":

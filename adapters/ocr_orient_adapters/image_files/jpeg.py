@@ -32,9 +32,9 @@ _OPERATIONS = {
 }
 
 
-def reduce_decoding(image: Image.Image) -> None:
-    """Have a JPEG decoded in gray, at a half, quarter or eighth that still suffices to judge it."""
-    scale = min(1.0, math.sqrt(0.42 * VIEW_PIXELS / (image.width * image.height)))
+def reduce_decoding(image: Image.Image, pixels: float = VIEW_PIXELS) -> None:
+    """Have a JPEG decoded in gray, at the half, quarter or eighth that is nearest to `pixels`."""
+    scale = min(1.0, math.sqrt(0.42 * pixels / (image.width * image.height)))
     image.draft("L", (math.ceil(image.width * scale), math.ceil(image.height * scale)))
 
 

@@ -17,7 +17,15 @@ from ocr_orient import Detection, Status, angles, decoding
 from ocr_orient.errors import InputError, SignedError
 from ocr_orient_adapters.documents import VIEW_PIXELS, Document, Page
 from ocr_orient_adapters.options import Options
-from ocr_orient_adapters.pdf import annotations, editing, geometry, layout, scans, structure
+from ocr_orient_adapters.pdf import (
+    annotations,
+    editing,
+    geometry,
+    layout,
+    objects,
+    scans,
+    structure,
+)
 from ocr_orient_adapters.pdf.rasterizers import rasterizer
 from ocr_orient_adapters.reports import PageRecord
 from ocr_orient_adapters.reports.summary import page_list
@@ -81,7 +89,7 @@ class PdfDocument(Document):
 
     def write(self, changes: Sequence[PageRecord], file: BinaryIO) -> str:
         with decoding.guarded(self.path):
-            rights = "/UR3" in self.pdf.Root.get("/Perms", {})
+            rights = objects.at(self.pdf.Root, "/Perms", "/UR3") is not None
             losses = {
                 "its signature is no longer valid": structure.is_signed(self.pdf),
                 "its Adobe Reader usage rights are no longer valid": rights,
@@ -102,7 +110,7 @@ class PdfPage(Page):
 
     def __init__(self, document: PdfDocument, number: int, handle: pdfium.PdfPage) -> None:
         self.document, self.number, self.handle = document, number, handle
-        self.objects = document.pages[number - 1]
+        self.source = document.pages[number - 1]
         self.sheet = geometry.Sheet(handle.get_bbox(), handle.get_rotation())
 
     @cached_property
@@ -117,14 +125,14 @@ class PdfPage(Page):
             return np.full((1, 1), 255, np.uint8)
         with self.document.reading():
             if self.layout.is_one_image and self.document.options.rasterizer == "pdfium":
-                quick = scans.jpeg_view(self.objects, self.sheet, self.layout.images[0])
+                quick = scans.quick_view(self.source, self.handle, self.sheet, *self.layout.images)
                 if quick is not None:
                     return quick
             return self.document.rasterize(self, self._size(math.inf, VIEW_PIXELS), False)
 
     def image(self) -> Image.Image:
         with self.document.reading():
-            inches_a_unit = float(self.objects.get("/UserUnit", 1)) / 72
+            inches_a_unit = float(self.source.get("/UserUnit", 1)) / 72
             size = self._size(self.document.options.dpi * inches_a_unit, _MAX_RENDER_PIXELS)
             image = Image.fromarray(self.document.rasterize(self, size, True))
         dpi = max(size) / (self.sheet.shown_size.max() * inches_a_unit)
@@ -156,7 +164,7 @@ class PdfPage(Page):
         if not angles.skew(correction):
             return geometry.plan_turn(self.sheet, correction)
         with self.document.reading():
-            marks = annotations.outline(self.objects)
+            marks = annotations.outline(self.source)
         keep = np.concatenate([geometry.ink_outline(self.sheet, self.view), marks])
         return geometry.plan_deskew(self.sheet, correction, keep)
 

@@ -33,7 +33,7 @@ class _Balance(pikepdf.TokenFilter):
         super().__init__()
         self.depth = self.strays = 0
 
-    def handle_token(self, token: pikepdf.Token) -> pikepdf.Token | None:  # type: ignore[override]
+    def handle_token(self, token: pikepdf.Token) -> pikepdf.Token | None:
         if token.raw_value == b"q":
             self.depth += 1
         elif token.raw_value == b"Q":

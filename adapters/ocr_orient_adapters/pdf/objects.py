@@ -60,3 +60,16 @@ def entries(item: object) -> Iterator[tuple[str, Any]]:
 def elements(item: object) -> list[Any]:
     """The elements of an array, and none for anything else."""
     return list(item) if isinstance(item, pikepdf.Array) else []
+
+
+def filters(stream: pikepdf.Object) -> list[str]:
+    """The names of a stream's encodings."""
+    names = stream.get("/Filter")
+    return [] if names is None else [str(name) for name in names.wrap_in_array()]
+
+
+def at(item: object, *keys: str) -> Any:
+    """What stands under these keys, one within the other, or `None` if the path ends early."""
+    for key in keys:
+        item = item.get(key) if isinstance(item, pikepdf.Dictionary | pikepdf.Stream) else None
+    return item

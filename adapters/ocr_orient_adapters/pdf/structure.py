@@ -8,7 +8,7 @@ import pikepdf
 
 from ocr_orient import decoding
 from ocr_orient.errors import InputError, PasswordError
-from ocr_orient_adapters.pdf.scans import filters
+from ocr_orient_adapters.pdf import objects
 
 # qpdf would compress an image anew that has no filters but these.
 _REPACKED = {"/ASCII85Decode", "/ASCIIHexDecode", "/LZWDecode", "/FlateDecode"}
@@ -31,18 +31,17 @@ def open_pdf(path: Path, password: str | None) -> tuple[pikepdf.Pdf, str, bool]:
 
 def is_signed(pdf: pikepdf.Pdf) -> bool:
     """Whether the file is certified, or a signature field in it is filled in."""
-    if "/DocMDP" in pdf.Root.get("/Perms", {}):
+    if objects.at(pdf.Root, "/Perms", "/DocMDP") is not None:
         return True
-    fields, seen = list(pdf.Root.get("/AcroForm", {}).get("/Fields", [])), set()
+    fields, seen = objects.elements(objects.at(pdf.Root, "/AcroForm", "/Fields")), set()
     while fields:
         field = fields.pop()
         if isinstance(field, pikepdf.Dictionary) and field.objgen not in seen:
             if field.is_indirect:
                 seen.add(field.objgen)
-            value = field.get("/V")
-            if isinstance(value, pikepdf.Dictionary) and "/ByteRange" in value:
+            if objects.at(field, "/V", "/ByteRange") is not None:
                 return True
-            fields.extend(field.get("/Kids", []))
+            fields.extend(objects.elements(field.get("/Kids")))
     return False
 
 
@@ -82,5 +81,5 @@ def _ends_early(path: Path) -> bool:
 def _would_be_repacked(item: pikepdf.Object) -> bool:
     if not isinstance(item, pikepdf.Stream) or item.get("/Subtype") != "/Image":
         return False
-    names = filters(item)
+    names = objects.filters(item)
     return names != ["/FlateDecode"] and set(names) <= _REPACKED

@@ -40,6 +40,16 @@ def cpu_seconds() -> float:
     return time.process_time() + sum(os.times()[2:4])
 
 
+def pages_with_text(manifest: Path, split: str, engine: str) -> list[Row]:
+    """The flat pages that have a transcription, in scripts that the engine reads."""
+    return [
+        row
+        for row in read_manifest(manifest)
+        if row.text_file and row.split == split and row.domain in PAGE_DOMAINS
+        if row.source not in UNREADABLE[engine]
+    ]
+
+
 def stratified(rows: list[Row], count: int, seed: int = 0) -> list[Row]:
     """A seeded sample that takes from each source in turn. A larger one holds every smaller one."""
     by_source = defaultdict(list)
@@ -117,12 +127,7 @@ def main() -> None:
     options = parser.parse_args()
     os.environ["OMP_THREAD_LIMIT"] = "1"
     cv2.setNumThreads(1)
-    rows = [
-        row
-        for row in read_manifest(options.manifest)
-        if row.text_file and row.split == options.split and row.domain in PAGE_DOMAINS
-        if row.source not in UNREADABLE[options.engine]
-    ]
+    rows = pages_with_text(options.manifest, options.split, options.engine)
     sample = stratified(rows, options.pages)
     with tempfile.TemporaryDirectory() as scratch:
         bench = build(options.engine, Path(scratch))

@@ -69,7 +69,12 @@ class Adapter(ABC):
     noise_confidence = 0.5
 
     def __init__(self, orienter: Orienter | None = None) -> None:
-        self.orienter = orienter or default_orienter()
+        self._orienter = orienter
+
+    @property
+    def orienter(self) -> Orienter:
+        """What corrects the pages. Reading alone loads none of our models."""
+        return self._orienter or default_orienter()
 
     @abstractmethod
     def read(self, image: Page) -> list[TextLine]:

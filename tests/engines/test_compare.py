@@ -94,8 +94,7 @@ def test_a_born_digital_page_is_its_own_truth_but_an_ocr_layer_is_not(tmp_path):
     note().save(path := tmp_path / "a.pdf", resolution=DPI)
     with pikepdf.open(path, allow_overwriting_input=True) as pdf:
         pdf.add_blank_page()
-        font = {"/Type": pikepdf.Name.Font, "/Subtype": pikepdf.Name.Type1}
-        font = pikepdf.Dictionary(font, BaseFont=pikepdf.Name.Helvetica)
+        font = pikepdf.Object.parse(b"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>")
         for page, mode in zip(pdf.pages, (3, 0), strict=True):
             page.add_resource(font, pikepdf.Name.Font, pikepdf.Name.F)
             page.contents_add(b"BT /F 12 Tf %d Tr 50 50 Td (Set in type) Tj ET" % mode)

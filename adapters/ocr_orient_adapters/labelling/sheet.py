@@ -108,7 +108,7 @@ class Sheet:
             if row is None:
                 raise InputError(f"{saved}: {name} is not a page of {self.path}, or has changed")
             for page, angle in corrections.pages.items():
-                if page in corrections.checked or abs(angle - (row["angle"] or 0)) > 0.01:
+                if page not in corrections.guessed:
                     cleared = dict.fromkeys(("sigma", "agreement", "note"))
                     row |= cleared | {"angle": angles.wrap(angle), "status": APPROVED}
                     row["signals"] = "person"

@@ -14,10 +14,14 @@ from ocr_orient_adapters.reports.records import FORMAT
 
 @dataclass(frozen=True)
 class Corrections:
-    """Counter-clockwise degrees by page number, and the checksum of the file they are for."""
+    """Counter-clockwise degrees by page number, and the checksum of the file they are for.
+
+    `guessed` holds the pages whose correction is only the angle found, unconfirmed by a person.
+    """
 
     pages: dict[int, float] = field(default_factory=dict)
     checksum: str = ""
+    guessed: set[int] = field(default_factory=set)
 
     def applied_to(self, options: Options) -> Options:
         """Options that carry these corrections out."""
@@ -42,6 +46,8 @@ def read_corrections(path: Path) -> dict[str, Corrections]:
         pages = files.setdefault(name, Corrections({}, row.get("checksum", "").lower())).pages
         if pages.setdefault(int(page), correction) != correction:
             raise InputError(f"{row.place}: page {page:g} already has another correction")
+        if correction == row.number("angle") and not row.get("checked"):
+            files[name].guessed.add(int(page))
     return files
 
 

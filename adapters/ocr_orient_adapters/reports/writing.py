@@ -18,10 +18,14 @@ _COLUMNS = (
 _MARKS = (b',\n "files": [', b"file,page,correction,action,", b"<title>ocr-orient review")
 
 
-def write_report(path: Path, reports: Sequence[FileReport]) -> None:
-    """Write the kind of report that the name asks for. The HTML needs the pages' thumbnails."""
+def write_report(path: Path, reports: Sequence[FileReport], advice: str = "") -> None:
+    """Write the kind of report that the name asks for.
+
+    The HTML needs the pages' thumbnails, and shows `advice` in place of how to use it with `fix`.
+    """
     check_name(path)
-    content = {".json": _json, ".csv": _csv, ".html": _html}[path.suffix.lower()](reports)
+    kinds = {".json": _json, ".csv": _csv, ".html": lambda reports: _html(reports, advice)}
+    content = kinds[path.suffix.lower()](reports)
     with storage.atomic(path) as file:
         file.write(content)
 
@@ -56,9 +60,10 @@ def _csv(reports: Sequence[FileReport]) -> bytes:
     return write_table(rows, _COLUMNS)
 
 
-def _html(reports: Sequence[FileReport]) -> bytes:
+def _html(reports: Sequence[FileReport], advice: str) -> bytes:
     pictures = [[base64.b64encode(p.thumbnail or b"").decode() for p in r.pages] for r in reports]
+    shown = {"report": _document(reports), "pictures": pictures, "advice": advice}
     # With no "<" in it, no file's name can end the script element.
-    data = json.dumps({"report": _document(reports), "pictures": pictures}).replace("<", "\\u003c")
+    data = json.dumps(shown).replace("<", "\\u003c")
     page = Path(__file__).with_name("review.html").read_text(encoding="utf-8")
     return page.replace("@DATA@", data).encode()

@@ -7,7 +7,7 @@ from typing import Generic, overload
 import numpy as np
 from PIL import Image
 
-from ocr_orient import images
+from ocr_orient import angles, images
 from ocr_orient.detection import Detection, Status
 from ocr_orient.images import ImageLike, Loaded, PillowLike
 from ocr_orient.page.cascade import Cascade
@@ -69,24 +69,36 @@ class Orienter:
         return self._cascade.detect(images.pixels(images.load(image)), deskew=self.deskew)
 
     @overload
-    def correct(self, image: np.ndarray) -> Correction[np.ndarray]: ...
+    def correct(self, image: np.ndarray, *, min_skew_deg: float = 0) -> Correction[np.ndarray]: ...
     @overload
-    def correct(self, image: PillowLike) -> Correction[Image.Image]: ...
-    def correct(self, image: ImageLike) -> Correction:
+    def correct(self, image: PillowLike, *, min_skew_deg: float = 0) -> Correction[Image.Image]: ...
+    def correct(self, image: ImageLike, *, min_skew_deg: float = 0) -> Correction:
         """Turn a page upright if its angle is sure, and otherwise leave it as it is.
 
         Quarter turns move pixels exactly. Other angles are resampled once, onto a canvas that
         keeps the corners and is filled with the page's own background. With `dewarp`, a page
         that is not flat is flattened and cropped to its edges in that same resampling.
+
+        Args:
+            image: As for `detect`.
+            min_skew_deg: A flat page with less skew than this gets only its quarter turn.
         """
         page = images.load(image)
-        found = self.detect(page)
-        transform = Transform(
-            found.correction_ccw_deg, images.size(page), images.pixel_aspect(page)
-        )
+        pixels = images.pixels(page)
+        found = self._cascade.detect(pixels, deskew=self.deskew)
+        angle = found.correction_ccw_deg
+        if abs(angles.skew(angle)) < min_skew_deg:
+            angle = float(angles.turn(angle))
+        transform = Transform(angle, images.size(page), images.pixel_aspect(page))
         if self._dewarper and found.status is not Status.NO_TEXT:
-            transform = self._dewarper.flatten(images.pixels(page), transform)
+            transform = self._dewarper.flatten(pixels, transform)
         return Correction(images.transformed(page, transform), found, transform)
+
+    def plan(self, image: ImageLike, correction_ccw_deg: float) -> Transform:
+        """The transform for a page whose angle is known; with `dewarp`, it also flattens it."""
+        page = images.load(image)
+        turn = Transform(correction_ccw_deg, images.size(page), images.pixel_aspect(page))
+        return self._dewarper.flatten(images.pixels(page), turn) if self._dewarper else turn
 
 
 @cache

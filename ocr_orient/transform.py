@@ -131,4 +131,6 @@ def _pointwise(move: Callable[[np.ndarray], np.ndarray], points: ArrayLike) -> n
     xy = np.asarray(points, float)
     if xy.size == 0:
         return xy.reshape(0, 2)
-    return move(xy.reshape(-1, xy.shape[-1])).reshape(xy.shape)
+    rows = xy.reshape(-1, xy.shape[-1])
+    parts = [move(rows[start : start + 8192]) for start in range(0, len(rows), 8192)]  # In cache.
+    return np.concatenate(parts).reshape(xy.shape)

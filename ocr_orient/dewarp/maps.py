@@ -1,7 +1,6 @@
 """Backward maps: rows x columns x 2 arrays that give, for each node of an even lattice on the
 flat page, its (x, y) in an image. The outermost nodes lie on the page's edges."""
 
-import cv2
 import numpy as np
 
 
@@ -31,15 +30,6 @@ def regridded(nodes: np.ndarray, across: np.ndarray, down: np.ndarray) -> np.nda
     """The map at other columns and rows, given from 0 to 1."""
     planes = spline(len(nodes), down) @ nodes.transpose(2, 0, 1) @ spline(nodes.shape[1], across).T
     return np.dstack(planes)
-
-
-def lookup(nodes: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """Bilinear values at N x 2 (column, row) places; the nearest edge's for a place outside."""
-    width = 1024  # OpenCV takes a picture of places, with sides under 32,768.
-    padded = np.zeros((len(places) // width + 1, width, 2), np.float32)
-    padded.reshape(-1, 2)[: len(places)] = places
-    values = cv2.remap(nodes, padded, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    return values.reshape(-1, 2)[: len(places)]
 
 
 def steps(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

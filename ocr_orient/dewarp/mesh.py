@@ -5,6 +5,7 @@ from functools import cached_property
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ocr_orient.dewarp import maps
 
@@ -36,31 +37,25 @@ class Mesh:
 
     def to_source(self, points: np.ndarray) -> np.ndarray:
         """Where N x 2 output points came from. Beyond the page the map goes straight on."""
-        places = points / CELL_PX + 0.5
-        inside = np.empty_like(places)
-        for axis in (0, 1):
-            inside[:, axis] = places[:, axis].clip(0, self.nodes.shape[1 - axis] - 1)
-        return maps.lookup(self.nodes, inside) + (places - inside) @ self._mean_steps
+        seen = self._at(*(points / CELL_PX + 0.5).T)[0]
+        return np.column_stack([seen.real, seen.imag])
 
     def to_output(self, points: np.ndarray) -> np.ndarray:
         """Where N x 2 source points land, by Newton's method on all of them at once."""
-        inverse = np.linalg.inv(self._mean_steps / CELL_PX)
-        found = (points - self.nodes.mean((0, 1))) @ inverse + np.divide(self.size, 2)
-        pending, guess = np.arange(len(points)), found
-        for limit in max(self.size) / 4 * 0.85 ** np.arange(60):  # Shrinking steps cannot cycle.
-            seen = self.to_source(guess)
-            miss = points - seen
-            found[pending] = guess
-            off = np.flatnonzero(np.abs(miss) @ (1, 1) > 0.02)
+        wanted, (rows, columns) = points[:, 0] + 1j * points[:, 1], self._points.shape
+        x, y = _solved(*self._mean_steps, wanted - self._points.mean())
+        x, y = x + columns / 2, y + rows / 2
+        found, pending = np.empty(points.shape), np.arange(len(points))
+        for limit in max(rows, columns) / 4 * 0.9 ** np.arange(80):  # Shrinking steps cannot cycle.
+            seen, across, down = self._at(x, y)
+            right, below = _solved(across, down, wanted - seen)
+            found[pending, 0], found[pending, 1] = x, y
+            off = np.flatnonzero(abs(right) + abs(below) > 0.002)
             if not len(off):
                 break
-            pending, points, guess, seen, miss = (
-                values.take(off, 0) for values in (pending, points, guess, seen, miss)
-            )
-            across, down = (self.to_source(guess + step) - seen for step in np.eye(2))
-            move = np.column_stack([maps.area(miss, down), maps.area(across, miss)])
-            guess += (move / maps.area(across, down).clip(1e-3)[:, None]).clip(-limit, limit)
-        return found
+            x, y = (x + right.clip(-limit, limit))[off], (y + below.clip(-limit, limit))[off]
+            pending, wanted = pending[off], wanted[off]
+        return (found - 0.5) * CELL_PX
 
     def resample(self, pixels: np.ndarray, interpolation: int, fill: list[float]) -> np.ndarray:
         """The flattened page, in one pass over the source."""
@@ -74,6 +69,32 @@ class Mesh:
             cv2.remap(pixels, dense, None, interpolation, strip, borderValue=fill)
         return output
 
+    def _at(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The source point at a column and row, and its change a column and a row further."""
+        rows, columns = self._points.shape
+        near_x, near_y = (
+            np.fmax(np.fmin(x, columns - 1.001), 0),
+            np.fmax(np.fmin(y, rows - 1.001), 0),
+        )
+        column, row = near_x.astype(int), near_y.astype(int)
+        right, below, cell = near_x - column, near_y - row, row * columns + column
+        a, b, c, d = (self._points.take(cell + step) for step in (0, 1, columns, columns + 1))
+        top, twist = b - a, a - b - c + d
+        across, down = top + twist * below, c - a + twist * right
+        on, under = self._mean_steps
+        seen = a + top * right + down * below + on * (x - near_x) + under * (y - near_y)
+        return seen, np.where(x == near_x, across, on), np.where(y == near_y, down, under)
+
     @cached_property
-    def _mean_steps(self) -> np.ndarray:
-        return np.array([step.mean((0, 1), float) for step in maps.steps(self.nodes)])
+    def _points(self) -> np.ndarray:
+        return self.nodes @ (1, 1j)  # As x + iy, so that a point takes one look-up.
+
+    @cached_property
+    def _mean_steps(self) -> tuple[complex, complex]:
+        return np.diff(self._points, axis=1).mean(), np.diff(self._points, axis=0).mean()
+
+
+def _solved(across: ArrayLike, down: ArrayLike, way: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How many steps `across` and `down` add up to `way`."""
+    area = np.maximum((np.conj(across) * down).imag, 1e-3)
+    return (way.conj() * down).imag / area, (np.conj(across) * way).imag / area

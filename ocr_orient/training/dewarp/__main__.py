@@ -31,7 +31,7 @@ def main() -> None:
     logging.info("%d textures to train on, %d to choose on", len(made[0]), len(held[0]))
 
     torch.manual_seed(options.seed)
-    networks = Networks().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    networks = Networks()
     training, choosing = (_batches(Pool.of(*part), options.batch) for part in (made, held))
     val = [next(choosing) for _ in range(2 * BATCHES_AT_ONCE)]
     loop.train(

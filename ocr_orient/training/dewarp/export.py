@@ -1,0 +1,31 @@
+"""Write a run's best checkpoint into a model folder."""
+
+import argparse
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+
+from ocr_orient.training.dewarp.network import NODES, PHOTO_PX, Networks, lattice
+from ocr_orient.training.export import export, save_weights
+
+
+def export_networks(networks: Networks, folder: Path) -> None:
+    """Write both ONNX files, and the weights that training can go on from."""
+    photo = torch.zeros(1, 1, PHOTO_PX, PHOTO_PX)
+    settings = {"photo_px": PHOTO_PX}
+    inputs = {"photo": photo, "aspect": torch.ones(1)}
+    export(networks.finder, "dewarp-finder", folder, inputs, {}, settings)
+    inputs = {"photo": photo, "nodes": lattice(NODES, photo.device)}
+    export(networks.corrector, "dewarp-corrector", folder, inputs, {}, settings)
+    save_weights(networks, "dewarp", folder)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", type=Path)
+    parser.add_argument("folder", type=Path)
+    options = parser.parse_args()
+    trained = Networks()
+    trained.load_state_dict(load_file(options.run / "best.safetensors"))
+    export_networks(trained, options.folder)

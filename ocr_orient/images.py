@@ -15,6 +15,12 @@ PillowLike: TypeAlias = str | os.PathLike[str] | Image.Image
 ImageLike: TypeAlias = PillowLike | np.ndarray
 Loaded = TypeVar("Loaded", Image.Image, np.ndarray)
 
+_QUARTER_TURNS = {
+    90: cv2.ROTATE_90_COUNTERCLOCKWISE,
+    180: cv2.ROTATE_180,
+    270: cv2.ROTATE_90_CLOCKWISE,
+}
+
 
 @overload
 def load(image: PillowLike) -> Image.Image: ...
@@ -107,11 +113,15 @@ def transformed(image: Loaded, transform: Transform) -> Loaded:
         return image
     if isinstance(image, np.ndarray):
         return _moved(image, transform, smooth=True)
-    moved = _moved(np.asarray(image), transform, smooth=image.mode not in ("P", "PA"))
-    if image.mode == "1":
-        result = Image.fromarray(moved)
+    if transform.is_exact:
+        result = image.rotate(transform.angle, expand=True)  # Pillow only moves the pixels.
+    elif image.mode == "1":
+        result = Image.fromarray(_moved(np.asarray(image), transform, smooth=True))
     else:
-        result = Image.frombytes(image.mode, transform.output_size, moved.tobytes())
+        moved = _moved(np.asarray(image), transform, smooth=image.mode not in ("P", "PA"))
+        result = Image.frombytes(
+            image.mode, transform.output_size, np.ascontiguousarray(moved).data
+        )
     if image.palette is not None:
         result.putpalette(image.palette)
     result.info = dict(image.info)
@@ -121,6 +131,8 @@ def transformed(image: Loaded, transform: Transform) -> Loaded:
 
 
 def _moved(array: np.ndarray, transform: Transform, *, smooth: bool) -> np.ndarray:
+    if transform.is_exact and array.dtype == np.uint8 and array.shape[2:] != (1,):
+        return cv2.rotate(array, _QUARTER_TURNS[round(transform.angle % 360)])  # NumPy is slower.
     if transform.is_exact or array.dtype in (np.uint8, np.uint16, np.float32, np.float64):
         return transform.resample(array, background(array), smooth=smooth)
     if array.dtype == bool:

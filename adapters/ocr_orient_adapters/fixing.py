@@ -1,7 +1,8 @@
 """Fix one file: judge its pages, then write it changed, copied or as page images."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -52,7 +53,8 @@ def fix_file(
         if not exporting:
             return _rewrite(document, report, target)
         if not options.dry_run:
-            pages = export.write(document, pages, target)
+            with _encoding(source):
+                pages = export.write(document, pages, target)
         return replace(report, pages=tuple(pages), outcome=Outcome.CHANGED)
 
 
@@ -111,12 +113,23 @@ def _rewrite(document: Document, report: FileReport, target: Path) -> FileReport
         return report
     if options.dry_run:
         return replace(report, outcome=Outcome.CHANGED)
-    with storage.atomic(target, like=source) as file:
+    with _encoding(source), storage.atomic(target, like=source) as file:
         loss = document.write(changes, file)
         document.resources.close()  # Windows does not replace a file that is open.
         if loss and in_place:
             loss += f"; the original is kept as {storage.keep_original(source).name}"
     return replace(report, outcome=Outcome.CHANGED, message=loss and f"{source}: {loss}")
+
+
+@contextmanager
+def _encoding(source: Path) -> Iterator[None]:
+    """Some damage, and some sizes that a format cannot hold, show only as a file is rewritten."""
+    try:
+        yield
+    except OrientError:
+        raise
+    except Exception as error:
+        raise InputError(f"{source}: cannot be rewritten ({error!r})") from error
 
 
 def _blocked(report: FileReport, obstacle: OrientError | str, source: Path) -> FileReport:

@@ -38,6 +38,8 @@ def plan(source: Path, target: Path, options: Options) -> tuple[Folders, list[Jo
     for job in jobs:
         if os.path.realpath(job.target) in inputs and job.source.is_file():
             raise OutputError(f"{job.target}: is one of the inputs; choose another output folder")
+    if target.exists() and not _is_twin(source, target):
+        del folders[0]  # It is the user's, and keeps its own permissions.
     return [(folder, target / folder.relative_to(source)) for folder in folders], jobs
 
 
@@ -46,6 +48,8 @@ def make(folders: Folders) -> None:
     for _, twin in folders:
         with storage.writing(twin):
             twin.mkdir(0o700, parents=True, exist_ok=True)
+            if not os.access(twin, os.W_OK):  # An earlier run copied a read-only folder.
+                twin.chmod(twin.stat().st_mode | 0o700)
 
 
 def finish(folders: Folders) -> None:
@@ -53,6 +57,10 @@ def finish(folders: Folders) -> None:
     for folder, twin in reversed(folders):
         with suppress(OSError):
             storage.copy_attributes(folder, twin)
+
+
+def _is_twin(source: Path, target: Path) -> bool:
+    return (target / LEDGER).exists() and target.stat().st_mode == source.stat().st_mode
 
 
 def _walk(source: Path, target: Path) -> tuple[list[Path], list[Path]]:

@@ -92,6 +92,8 @@ def fix(
     _refuse(
         {
             "--angle and --apply both say how to turn; give one": angle is not None and apply,
+            "--apply carries out the report as it is, so --no-deskew has no effect": apply
+            and not deskew,
             "--ray shares out the files of a folder, but IN is not one": ray
             and not source.is_dir(),
             "--dpi is for a PDF written as images, such as out.tif": dpi

@@ -32,5 +32,6 @@ Models = Annotated[
     typer.Option(metavar="DIR", help="A folder from `train`, in place of the shipped weights."),
 ]
 Rasterizer = Annotated[
-    Literal["pdfium", "pymupdf", "pdf2image"], typer.Option(help="What renders PDF pages.")
+    Literal["pdfium", "pymupdf", "pdf2image"],
+    typer.Option(metavar="NAME", help="What renders PDFs: pdfium, pymupdf or pdf2image."),
 ]

@@ -1,5 +1,6 @@
 """What `fix` and `detect` share: a quiet process, the password prompt and the exit code."""
 
+import logging
 import os
 import signal
 import sys
@@ -27,12 +28,14 @@ def file_work() -> Iterator[None]:
     """One thread a process, no chatter from decoders, and a clean-up when asked to end."""
     os.environ["OPENCV_FOR_THREADS_NUM"] = "1"  # For workers that are not forked.
     cv2.setNumThreads(1)
+    logging.disable(logging.ERROR)
     before = signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:
         with warnings.catch_warnings(action="ignore"), _libraries_silenced():
             yield
     finally:
         signal.signal(signal.SIGTERM, before)
+        logging.disable(logging.NOTSET)
 
 
 def with_password(work: Callable[[Options], Result], options: Options) -> Result:

@@ -84,7 +84,8 @@ def _encode(page: ImagePage, move: Transform, path: Path) -> None:
     if compression not in _WRITABLE + _PREDICTED:
         compression = "tiff_adobe_deflate"
     settings: dict[str, Any] = {"compression": compression, "icc_profile": None}
-    image = page.corrected(move).copy()  # A plain image: Pillow would reuse a TIFF's own tags.
+    # Pillow would reuse the tags of an image that is still the file's own.
+    image = page.image().copy() if move.is_identity else page.corrected(move)
     photometric = tags.get(Tag.Photometric.value, _WHITE_IS_ZERO)
     if photometric == _WHITE_IS_ZERO and image.mode in ("1", "L"):
         image = ImageChops.invert(image)

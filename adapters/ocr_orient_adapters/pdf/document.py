@@ -88,15 +88,14 @@ class PdfDocument(Document):
         )
 
     def write(self, changes: Sequence[PageRecord], file: BinaryIO) -> str:
-        with decoding.guarded(self.path):
-            rights = objects.at(self.pdf.Root, "/Perms", "/UR3") is not None
-            losses = {
-                "its signature is no longer valid": structure.is_signed(self.pdf),
-                "its Adobe Reader usage rights are no longer valid": rights,
-                "its damaged structure was rebuilt": self.repaired,
-            }
-            editing.move_pages(self.pdf, [(self.pages[c.page - 1], c.move) for c in changes])
-        structure.save(self.pdf, file, self.path)
+        rights = objects.at(self.pdf.Root, "/Perms", "/UR3") is not None
+        losses = {
+            "its signature is no longer valid": structure.is_signed(self.pdf),
+            "its Adobe Reader usage rights are no longer valid": rights,
+            "its damaged structure was rebuilt": self.repaired,
+        }
+        editing.move_pages(self.pdf, [(self.pages[c.page - 1], c.move) for c in changes])
+        structure.save(self.pdf, file)
         return "; ".join(loss for loss, happened in losses.items() if happened)
 
     def _close_reader(self) -> None:

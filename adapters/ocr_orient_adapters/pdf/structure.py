@@ -45,17 +45,12 @@ def is_signed(pdf: pikepdf.Pdf) -> bool:
     return False
 
 
-def save(pdf: pikepdf.Pdf, file: BinaryIO, source: Path) -> None:
+def save(pdf: pikepdf.Pdf, file: BinaryIO) -> None:
     """Write the PDF with the same encryption, and each image stream byte for byte."""
-    try:
-        pdf.save(
-            file,
-            encryption=pdf.is_encrypted,
-            fix_metadata_version=False,
-            compress_streams=not any(_would_be_repacked(item) for item in pdf.objects),
-        )
-    except (pikepdf.PdfError, RuntimeError) as error:
-        raise InputError(f"{source}: damaged ({error})") from error
+    compress = not any(_would_be_repacked(item) for item in pdf.objects)
+    pdf.save(
+        file, encryption=pdf.is_encrypted, fix_metadata_version=False, compress_streams=compress
+    )
 
 
 def _unlocked(path: Path, password: str | None) -> tuple[pikepdf.Pdf, str]:

@@ -50,6 +50,8 @@ class Atlas:
             level: B numbers of halvings to read from, against aliasing.
         """
         level = torch.zeros_like(index) if level is None else level.clamp(0, self.levels - 1)
+        if DEVICE.type == "cpu":
+            return self._remap(index, points, level)
         shape = self._shapes[index, level][:, None, None]
         xy = (points * (shape / self.sizes[index][:, None, None]) - 0.5).clamp_(min=0)
         xy = torch.minimum(xy, (shape - 1.001).clamp(min=0))
@@ -69,7 +71,19 @@ class Atlas:
 
     def inside(self, index: Tensor, points: Tensor) -> Tensor:
         """B x 1 x H x W: which of `sample`'s points lie on their image."""
-        return ((points >= 0) & (points <= self.sizes[index][:, None, None])).all(-1).unsqueeze(1)
+        (x, y), (width, height) = points.unbind(-1), self.sizes[index][:, None, None].unbind(-1)
+        return (torch.minimum(x.minimum(width - x), y.minimum(height - y)) >= 0).unsqueeze(1)
+
+    def _remap(self, index: Tensor, points: Tensor, level: Tensor) -> Tensor:
+        # On a CPU, OpenCV is ten times as fast as gathering.
+        shapes, pixels = self._shapes[index, level], self._pixels.numpy()
+        maps = (points * (shapes / self.sizes[index])[:, None, None]).sub_(0.5).numpy()
+        starts, views = self._starts[index, level].tolist(), []
+        for (width, height), start, xy in zip(shapes.int().tolist(), starts, maps, strict=True):
+            image = pixels[start : start + width * height].reshape(height, width)
+            x, y = xy[..., 0], xy[..., 1]
+            views.append(cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
+        return torch.from_numpy(np.stack(views)).unsqueeze(1) / 255
 
 
 def stretch(grids: Tensor, shape: Sequence[int]) -> Tensor:

@@ -53,6 +53,10 @@ class GroupBlock(nn.Module):
     """`GroupConv`, batch normalisation shared by the turns, and ReLU.
 
     A block that keeps its input's shape adds the input back. The arguments are `GroupConv`'s.
+
+    Attributes:
+        balanced: Set it if training batches hold all four turns alike. Each turn can then be
+            normalised by its own statistics, which is several times as fast for narrow blocks.
     """
 
     def __init__(
@@ -63,10 +67,13 @@ class GroupBlock(nn.Module):
         self.conv.bias.requires_grad_(False)  # It only holds the normalisation once folded.
         self.norm: nn.BatchNorm2d | None = nn.BatchNorm2d(outputs)
         self.residual = inputs == outputs and stride == 1 and not lift
+        self.balanced = False
 
     def forward(self, x: Tensor) -> Tensor:
         y = self.conv(x, biased=self.norm is None)
-        if self.norm is not None:
+        if self.norm is not None and (self.balanced or not self.training):
+            y = _normalise_apart(y, self.norm, self.training)
+        elif self.norm is not None:
             # Moving the turns into the width shares the statistics; channels-last, it is no copy.
             batch, channels, height, width = y.shape
             wide = y.permute(0, 2, 3, 1).reshape(batch, height, width * TURNS, -1)
@@ -83,6 +90,18 @@ class GroupBlock(nn.Module):
         self.conv.weight.mul_(scale[:, None, None, None])
         self.conv.bias.copy_(self.norm.bias - scale * self.norm.running_mean)
         self.norm = None
+
+
+def _normalise_apart(y: Tensor, norm: nn.BatchNorm2d, training: bool) -> Tensor:
+    assert norm.running_mean is not None and norm.running_var is not None
+    mean, variance = norm.running_mean.repeat(TURNS), norm.running_var.repeat(TURNS)
+    y = F.batch_norm(
+        y, mean, variance, norm.weight.repeat(TURNS), norm.bias.repeat(TURNS), training
+    )
+    if training:
+        norm.running_mean.copy_(mean.view(TURNS, -1).mean(0))
+        norm.running_var.copy_(variance.view(TURNS, -1).mean(0))
+    return y
 
 
 def by_turn(x: Tensor) -> Tensor:

@@ -17,7 +17,7 @@ LABEL_SIGMA_DEG = 6.5
 VECTOR_WEIGHT = 0.05
 EXPERT_PX = 160
 _SCOUT_SHAPES = [(208, 144), (208, 144), (176, 176), (176, 176), (240, 128), (288, 112)]
-_TRIED_CROPS = 8
+_TRIED_CROPS = 5
 
 
 class Lesson(NamedTuple):
@@ -52,7 +52,7 @@ class Lesson(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """How many views each network sees in a step."""
+    """How many views each network sees in a step. One that sees none does not learn."""
 
     expert: int
     resolver: int
@@ -61,15 +61,16 @@ class Batch(NamedTuple):
 
 def lessons(networks: PageNetworks, pool: Pool, batch: Batch) -> Iterator[Lesson]:
     """One step's lesson for each network."""
-    yield expert_lesson(networks, pool, batch.expert)
-    yield resolver_lesson(networks, pool, batch.resolver)
-    yield scout_lesson(networks, pool, batch.scout)
+    for teach, count in zip((expert_lesson, resolver_lesson, scout_lesson), batch, strict=True):
+        if count:
+            yield teach(networks, pool, count)
 
 
 def resolver_lesson(networks: PageNetworks, pool: Pool, count: int) -> Lesson:
     """Crops that are mostly within half a class of level, as the cascade cuts them."""
     image, kind = pool.draw("resolver", count), uniform(count)
     angle = uniform(count, -1, 1) * torch.where(kind < 0.3, 2, torch.where(kind < 0.8, 10, 45))
+    angle += _turns(count)
     aim = pool.close_up(image, angle, 15 * 2 ** uniform(count, -0.8, 1), views.CROP_PX * 0.35)
     pixels = pool.views(aim, pool.points(aim, (views.CROP_PX,) * 2), clean=not networks.training)
     with fast_math():
@@ -91,7 +92,10 @@ def scout_lesson(networks: PageNetworks, pool: Pool, count: int) -> Lesson:
     """Sparse views of whole images, with what the resolver makes of some crops of each."""
     shape = _SCOUT_SHAPES[torch.randint(len(_SCOUT_SHAPES), ())]
     image, angle = pool.draw("scout", count), _any_angle(count)
-    angle += 90 * (uniform(count) < 0.25)  # The views are tall, and so are most pages.
+    # The views are tall, and so are most pages: mostly keep a page's long side along the view's.
+    size = pool.atlas.sizes[image]
+    across = (((angle + 45) // 90 + (size[:, 0] > size[:, 1])) % 2 == 1) & (uniform(count) < 0.7)
+    angle += 90 * across
     aim = pool.whole(image, angle, views.SCOUT_SIDE)
     points = pool.points(aim, shape, warp=0.4)
     pixels = pool.views(aim, points, sparse=True, clean=not networks.training)
@@ -114,11 +118,10 @@ def _forecast_loss(
     steps = aim.step[:, None] * views.SCOUT_SIDE / sides
     allowed = (steps >= views.MIN_STEP) | (sides == sides[-1])
     keenness = torch.linspace(0, 25, _TRIED_CROPS, device=DEVICE)[:, None]
-    noise = (
-        -torch.empty(count, _TRIED_CROPS, forecast[0].numel(), device=DEVICE).exponential_().log()
-    )
     barred = (~allowed).repeat_interleave(height * width, 1)[:, None] * 1e4
-    tried = (forecast.detach().flatten(1)[:, None] * keenness + noise - barred).argmax(2)
+    chances = (forecast.detach().flatten(1)[:, None] * keenness - barred).softmax(2).cumsum(2)
+    draws = uniform(count * _TRIED_CROPS).view(count, -1, 1) * chances[..., -1:]
+    tried = torch.searchsorted(chances, draws)[..., 0]
 
     cell, scale = tried % (height * width), tried // (height * width)
     crops = Aim(
@@ -139,5 +142,8 @@ def _forecast_loss(
 
 
 def _any_angle(count: int) -> Tensor:
-    # The networks are equivariant, so one quarter of the circle teaches all four.
-    return uniform(count, -1, 1) * torch.where(uniform(count) < 0.35, 3, 45)
+    return _turns(count) + uniform(count, -1, 1) * torch.where(uniform(count) < 0.35, 3, 45)
+
+
+def _turns(count: int) -> Tensor:
+    return torch.arange(count, device=DEVICE) % 4 * 90.0

@@ -50,6 +50,8 @@ class OrientationNet(nn.Module):
         self.blocks = nn.Sequential(
             *(GroupBlock(inputs[i], *layer, lift=i == 0) for i, layer in enumerate(layers))
         )
+        for block in self.blocks:
+            block.balanced = True  # type: ignore[assignment]
         self.maps = GroupConv(inputs[-1], 1 + scales, 1)
         self.hidden = GroupConv(inputs[-1], inputs[-1], 1)
         self.head = GroupConv(inputs[-1], _HEADS, 1)
@@ -59,9 +61,9 @@ class OrientationNet(nn.Module):
     def forward(self, pixels: Tensor) -> Answer:
         """Judge B x 1 x H x W gray levels from 0 to 255."""
         x = F.instance_norm(pixels.float(), eps=FLAT**2)
-        if self.training:
-            x = x.to(memory_format=torch.channels_last)
-        features = self.blocks(x)
+        features = self.blocks(
+            x if torch.jit.is_tracing() else x.to(memory_format=torch.channels_last)
+        )
         maps = self.maps(features).float()
         attention = maps[:, :: 1 + self.scales].flatten(2).softmax(2).unsqueeze(3)
         pooled = features.reshape(features.shape[0], TURNS, self.width, -1) @ attention

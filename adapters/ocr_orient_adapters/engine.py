@@ -13,6 +13,9 @@ from ocr_orient.orienter import default_orienter
 
 Page = Image.Image | np.ndarray
 
+# Engines follow lines of less slope by themselves, and the resampling would only blur small type.
+MIN_OCR_SKEW_DEG = 1.0
+
 
 @dataclass(frozen=True)
 class TextLine:
@@ -82,7 +85,7 @@ class Adapter(ABC):
 
     def correct(self, image: ImageLike) -> Correction:
         """The page as the engine should get it."""
-        return self.orienter.correct(readable(images.load(image)))
+        return self.orienter.correct(readable(images.load(image)), min_skew_deg=MIN_OCR_SKEW_DEG)
 
     def recognize(self, image: ImageLike) -> Recognition:
         """Correct a page and read it.

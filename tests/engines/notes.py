@@ -1,5 +1,7 @@
 """Small pages, which real engines read quickly, and ways to check what they read."""
 
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import pytest
@@ -42,10 +44,8 @@ class Told(Orienter):
 
     def __init__(self, angle, confidence=0.999, status=Status.SURE):
         super().__init__()
-        self.found = Detection(angle, confidence, status)
-
-    def detect(self, image):
-        return self.found
+        found = Detection(angle, confidence, status)
+        self._cascade = SimpleNamespace(detect=lambda pixels, deskew: found)
 
 
 def run(capsys, *arguments):

@@ -25,13 +25,19 @@ class MarkFinder(Adapter):
         return [TextLine("marks", 1, np.array(box))]
 
 
-@pytest.mark.parametrize("angle", [0, 90, 180, 270, 0.7, 13.3, 44.9, 135, 222.2, 352])
+@pytest.mark.parametrize("angle", [0, 90, 180, 270, 1.2, 13.3, 44.9, 135, 222.2, 352])
 def test_boxes_map_back_onto_drawn_marks(angle):
     page = np.zeros((400, 560, 3), np.uint8)
     for (x, y), colour in zip(MARKS, [*np.eye(3) * 255, 255], strict=True):
         page[y - 3 : y + 3, x - 3 : x + 3] = colour
     (box,) = MarkFinder(Told(angle)).recognize(page).source_boxes
     assert np.abs(box - MARKS).max() < 0.1
+
+
+def test_a_slight_skew_is_reported_but_not_resampled():
+    page = np.asarray(note(90))
+    fixed = MarkFinder(Told(90.9)).correct(page)
+    assert fixed.detection.angle == 90.9 and np.array_equal(fixed.image, np.rot90(page))
 
 
 def test_importing_an_adapter_imports_no_engine():

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ocr_orient import Correction, Detection, Orienter
 from ocr_orient.errors import EngineError
 from ocr_orient.orienter import default_orienter
-from ocr_orient_adapters.engine import in_source
+from ocr_orient_adapters.engine import MIN_OCR_SKEW_DEG, in_source
 from ocr_orient_adapters.extras import require
 
 Engine = TypeVar("Engine")
@@ -93,7 +93,7 @@ class _PageStep:
         return (self._corrected(page, unwarp) for page in pages)
 
     def _corrected(self, page: np.ndarray, unwarp: bool) -> Result:
-        fixed = self.orienter.correct(page)
+        fixed = self.orienter.correct(page, min_skew_deg=MIN_OCR_SKEW_DEG)
         output = next(self._unwarped([fixed.image]))["output_img"] if unwarp else fixed.image
         settings = {"use_doc_orientation_classify": True, "use_doc_unwarping": unwarp}
         return self._result(

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, TypeVar
 import numpy as np
 from PIL import Image
 
-from ocr_orient import Detection, decoding
+from ocr_orient import Detection, Transform, decoding
 from ocr_orient.errors import OrientError, UsageError
 from ocr_orient_adapters.options import Options
 from ocr_orient_adapters.reports import PageRecord
@@ -61,6 +61,14 @@ class Page(ABC):
     @abstractmethod
     def plan(self, correction: float) -> Any:
         """How its document's writer is to turn it. The result has a 2 x 3 `matrix`."""
+
+    @abstractmethod
+    def plan_dewarp(self, correction: float) -> Transform | str:
+        """How to turn and flatten its photo; otherwise what forbids that, or nothing if flat."""
+
+    @abstractmethod
+    def corrected(self, move: Transform) -> Image.Image:
+        """Its own pixels, moved. For a PDF, the move must come from `plan_dewarp`."""
 
 
 class Document(ABC):

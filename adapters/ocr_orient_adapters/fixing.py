@@ -88,14 +88,23 @@ def _judge(options: Options, page: Page) -> PageRecord:
     # Some OCR programs ignore the tag. That does not matter for a picture without text.
     if action is Action.LEFT and page.upright_by_tag and reason != _DOUBTS[Status.NO_TEXT]:
         action = Action.STORED_UPRIGHT
-    move = None if action is Action.LEFT else page.plan(correction)
+    move = matrix = None
+    if options.dewarps(page.number) and reason != _DOUBTS[Status.NO_TEXT]:
+        flattening = page.plan_dewarp(correction)
+        if not isinstance(flattening, str):
+            action, move = Action.DEWARPED, flattening
+        elif flattening:
+            reason += f"; not dewarped, which would displace {flattening}"
+    if action not in (Action.LEFT, Action.DEWARPED):
+        move = page.plan(correction)
+        matrix = (move.matrix.round(8) + 0.0).tolist()
     return PageRecord(
         page.number,
         found,
         correction,
         action,
         reason,
-        matrix=move and (move.matrix.round(8) + 0.0).tolist(),
+        matrix=matrix,
         thumbnail=thumbnail(page.view) if options.thumbnails else None,
         move=move,
     )

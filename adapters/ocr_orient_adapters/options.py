@@ -18,6 +18,7 @@ class Options:
 
     Attributes:
         deskew: Correct any angle, not only quarter turns.
+        dewarp: Flatten curved and photographed pages: all that need it, or those of these numbers.
         models: A folder made by `ocr-orient train`, in place of the shipped weights.
         pages: The pages to look at, from 1: `"1-3,7,10-"`, `"odd"` or `"even"`. All by default.
         angle: Take the text of those pages to be turned clockwise by this, without looking.
@@ -34,6 +35,7 @@ class Options:
     """
 
     deskew: bool = True
+    dewarp: bool | tuple[int, ...] = False
     models: Folder = None
     pages: str | None = None
     angle: float | None = None
@@ -58,7 +60,8 @@ class Options:
     @property
     def orienter(self) -> Orienter:
         """The models, loaded once a process."""
-        return _orienter(self.deskew, os.fspath(self.models) if self.models else None)
+        models = os.fspath(self.models) if self.models else None
+        return _orienter(self.deskew, bool(self.dewarp), models)
 
     def page_numbers(self, page_count: int) -> list[int]:
         """The chosen pages of a file that has this many, in order."""
@@ -66,6 +69,10 @@ class Options:
         if self.pages is not None:
             chosen &= {n for part in self.pages.split(",") for n in _range(part, page_count)}
         return sorted(chosen if self.corrections is None else chosen & set(self.corrections))
+
+    def dewarps(self, page_number: int) -> bool:
+        """Whether this page is to be flattened if it is not flat."""
+        return page_number in self.dewarp if isinstance(self.dewarp, tuple) else self.dewarp
 
     def forced_angle(self, page_number: int) -> float | None:
         """The correction that the user asked for, if any."""
@@ -79,8 +86,8 @@ def cores() -> int:
 
 
 @cache
-def _orienter(deskew: bool, models: str | None) -> Orienter:
-    return Orienter(deskew=deskew, models=models)
+def _orienter(deskew: bool, dewarp: bool, models: str | None) -> Orienter:
+    return Orienter(deskew=deskew, dewarp=dewarp, models=models)
 
 
 def _range(part: str, page_count: int) -> range:

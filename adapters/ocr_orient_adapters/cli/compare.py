@@ -35,6 +35,7 @@ def compare(
     dpi: Annotated[float, typer.Option(min=30, max=1200, help="For rendering PDF pages.")] = 300,
     paddle_options: engines.PaddleOptions = None,
     deskew: options.Deskew = True,
+    dewarp: options.Dewarp = False,
     pages: options.Pages = None,
     password: options.Password = None,
     models: options.Models = None,
@@ -55,7 +56,9 @@ def compare(
         if any(storage.same_file(plot, path) for path in paths):
             raise OutputError(f"{plot}: is one of the inputs")
     count_edits("", "")  # A missing package is named now, and not after the reading.
-    settings = Options(deskew=deskew, models=models, pages=pages, password=password, dpi=dpi)
+    settings = Options(
+        deskew=deskew, dewarp=dewarp, models=models, pages=pages, password=password, dpi=dpi
+    )
     adapter = engines.start(
         engine, lang, paddle_options, settings.orienter, use_doc_orientation_classify=True
     )

@@ -46,6 +46,7 @@ def fix(
         ),
     ] = None,
     deskew: options.Deskew = True,
+    dewarp: options.Dewarp = False,
     pages: options.Pages = None,
     password: options.Password = None,
     models: options.Models = None,
@@ -110,6 +111,7 @@ def fix(
             raise OutputError(f"{path}: the report would replace one of the inputs")
     settings = Options(
         deskew=deskew,
+        dewarp=dewarp,
         models=models,
         pages=pages,
         angle=angle,

@@ -11,6 +11,10 @@ Deskew = Annotated[
         "--deskew/--no-deskew", help="Correct any angle, or quarter turns only, which is faster."
     ),
 ]
+Dewarp = Annotated[
+    bool,
+    typer.Option("--dewarp", help="Also flatten curved and photographed pages, and crop to them."),
+]
 Pages = Annotated[
     str | None,
     typer.Option(metavar="RANGES", help="Only these pages, from 1: `1-3,7,10-`, `odd` or `even`."),

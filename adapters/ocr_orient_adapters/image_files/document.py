@@ -97,6 +97,10 @@ class ImagePage(Page):
             size, aspect = size[::-1], 1 / aspect
         return Transform(correction, size, aspect)
 
+    def plan_dewarp(self, correction: float) -> Transform | str:
+        move = self.document.options.orienter.plan(self.image(), correction)
+        return move if move.dewarped else ""
+
     def corrected(self, move: Transform) -> Image.Image:
         """The upright pixels, in the frame's own mode."""
         return images.transformed(self.image(), move)

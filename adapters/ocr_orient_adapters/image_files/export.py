@@ -15,7 +15,7 @@ from ocr_orient import Transform, images
 from ocr_orient.errors import OutputError, UsageError
 from ocr_orient_adapters import storage
 from ocr_orient_adapters.documents import Document, Page, named_format
-from ocr_orient_adapters.reports import PageRecord
+from ocr_orient_adapters.reports import Action, PageRecord
 
 _PAGE_NUMBER = re.compile(r"%(0\d)?d|\{(?:page)?(?::(0\d)d?)?\}")
 _MODES = {
@@ -38,7 +38,10 @@ def is_wanted(document: Document, target: Path) -> bool:
 
 def write(document: Document, records: Sequence[PageRecord], target: Path) -> list[PageRecord]:
     """Write the pages, and return their records with each matrix in the images' pixels."""
-    corrections = {record.page: record.correction for record in records}
+    corrections = {
+        record.page: record.move if record.action is Action.DEWARPED else record.correction
+        for record in records
+    }
     numbers = _numbers(document, target)
     if named_format(target) != "TIFF" or _is_pattern(document, target):
         paths = {number: _numbered(document, target, number) for number in numbers}
@@ -82,22 +85,27 @@ def _numbers(document: Document, target: Path) -> Sequence[int]:
 
 
 def _save_all(
-    document: Document, corrections: Mapping[int, float], paths: Mapping[int, Path]
+    document: Document, corrections: Mapping[int, float | Transform], paths: Mapping[int, Path]
 ) -> dict[int, Any]:
     save = partial(_save, corrections, paths, document.path, document.format == "PDF")
     return dict(document.map(save, list(paths)))
 
 
 def _save(
-    corrections: Mapping[int, float],
+    corrections: Mapping[int, float | Transform],
     paths: Mapping[int, Path],
     source: Path,
     rendered: bool,
     page: Page,
 ) -> tuple[int, Any]:
-    image, path = _simplest(page.image()) if rendered else page.image(), paths[page.number]
-    move = Transform(corrections.get(page.number, 0), image.size, images.pixel_aspect(image))
-    image = _in_a_mode_of(named_format(path), images.transformed(image, move))
+    move, path = corrections.get(page.number, 0), paths[page.number]
+    if isinstance(move, Transform):
+        image = page.corrected(move)
+    else:
+        image = _simplest(page.image()) if rendered else page.image()
+        move = Transform(move, image.size, images.pixel_aspect(image))
+        image = images.transformed(image, move)
+    image = _in_a_mode_of(named_format(path), image)
     settings: dict[str, Any] = {
         key: image.info[key] for key in ("dpi", "icc_profile") if key in image.info
     }
@@ -107,7 +115,7 @@ def _save(
         settings["quality"] = 95
     with storage.atomic(path, like=source) as file:
         image.save(file, named_format(path), **settings)
-    return page.number, None if move.is_identity else move.matrix.round(8).tolist()
+    return page.number, None if move.is_identity or move.dewarped else move.matrix.round(8).tolist()
 
 
 def _simplest(render: Image.Image) -> Image.Image:

@@ -13,7 +13,7 @@ import numpy as np
 import pypdfium2 as pdfium
 from PIL import Image
 
-from ocr_orient import Detection, Status, angles, decoding
+from ocr_orient import Detection, Status, Transform, angles, decoding, images
 from ocr_orient.errors import InputError, SignedError
 from ocr_orient_adapters.documents import VIEW_PIXELS, Document, Page
 from ocr_orient_adapters.options import Options
@@ -26,8 +26,9 @@ from ocr_orient_adapters.pdf import (
     scans,
     structure,
 )
+from ocr_orient_adapters.pdf.photos import Photo, replace_photos
 from ocr_orient_adapters.pdf.rasterizers import rasterizer
-from ocr_orient_adapters.reports import PageRecord
+from ocr_orient_adapters.reports import Action, PageRecord
 from ocr_orient_adapters.reports.summary import page_list
 
 # Neither pdfium nor PyMuPDF is thread-safe, even across documents.
@@ -89,12 +90,16 @@ class PdfDocument(Document):
 
     def write(self, changes: Sequence[PageRecord], file: BinaryIO) -> str:
         rights = objects.at(self.pdf.Root, "/Perms", "/UR3") is not None
+        photos = {c.page: c.move for c in changes if c.action is Action.DEWARPED}
         losses = {
+            f"a flattened image replaces the photo on {page_list(photos)}": photos,
             "its signature is no longer valid": structure.is_signed(self.pdf),
             "its Adobe Reader usage rights are no longer valid": rights,
             "its damaged structure was rebuilt": self.repaired,
         }
-        editing.move_pages(self.pdf, [(self.pages[c.page - 1], c.move) for c in changes])
+        turns = [(self.pages[c.page - 1], c.move) for c in changes if c.page not in photos]
+        editing.move_pages(self.pdf, turns)
+        replace_photos(self, photos)
         structure.save(self.pdf, file)
         return "; ".join(loss for loss, happened in losses.items() if happened)
 
@@ -166,6 +171,15 @@ class PdfPage(Page):
             marks = annotations.outline(self.source)
         keep = np.concatenate([geometry.ink_outline(self.sheet, self.view), marks])
         return geometry.plan_deskew(self.sheet, correction, keep)
+
+    def plan_dewarp(self, correction: float) -> Transform | str:
+        if (photo := Photo.on(self)) is None:
+            return ""
+        move = self.document.options.orienter.plan(photo.image, photo.own_angle(correction))
+        return photo.obstacle() or move if move.dewarped else ""
+
+    def corrected(self, move: Transform) -> Image.Image:
+        return images.transformed(Photo.known_on(self).image, move)
 
     def _size(self, scale: float, max_pixels: int) -> tuple[int, int]:
         """The size of a render at `scale` pixels a unit, or smaller if it would be too large."""

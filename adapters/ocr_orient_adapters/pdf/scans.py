@@ -23,8 +23,8 @@ def quick_view(
     page: pikepdf.Page, handle: pdfium.PdfPage, sheet: Sheet, placement: np.ndarray
 ) -> np.ndarray | None:
     """The page in gray, or `None` if its only image is not of a kind that shows as it is stored."""
-    stream = _only_image(page)
-    if stream is None or any(key in stream for key in _CHANGES_ITS_LOOK):
+    stream = plain_image(page)
+    if stream is None:
         return None
     # Where a CropBox shows only a part of the image, that part needs the view's pixels.
     pixels = VIEW_PIXELS * max(1, abs(np.linalg.det(placement)) / sheet.shown_size.prod())
@@ -33,6 +33,12 @@ def quick_view(
     else:
         gray = _bilevel(stream, handle, pixels)
     return None if gray is None else _placed(gray, sheet, placement)
+
+
+def plain_image(page: pikepdf.Page) -> pikepdf.Object | None:
+    """The stream of a page's only image, unless a mask or a layer changes how it looks."""
+    stream = _only_image(page)
+    return None if stream is None or any(key in stream for key in _CHANGES_ITS_LOOK) else stream
 
 
 def _only_image(page: pikepdf.Page) -> pikepdf.Object | None:

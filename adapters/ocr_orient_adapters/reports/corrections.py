@@ -9,7 +9,7 @@ from ocr_orient import Status, angles
 from ocr_orient.errors import InputError, UsageError
 from ocr_orient.tables import Cells, read_table
 from ocr_orient_adapters.options import Options
-from ocr_orient_adapters.reports.records import FORMAT
+from ocr_orient_adapters.reports.records import FORMAT, Action
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,13 @@ class Corrections:
 
     pages: dict[int, float] = field(default_factory=dict)
     checksum: str = ""
+    dewarped: set[int] = field(default_factory=set)
     guessed: set[int] = field(default_factory=set)
 
     def applied_to(self, options: Options) -> Options:
         """Options that carry these corrections out."""
-        return replace(options, corrections=self.pages, checksum=self.checksum)
+        dewarp = options.dewarp or tuple(sorted(self.dewarped))
+        return replace(options, corrections=self.pages, checksum=self.checksum, dewarp=dewarp)
 
 
 def read_corrections(path: Path) -> dict[str, Corrections]:
@@ -46,6 +48,8 @@ def read_corrections(path: Path) -> dict[str, Corrections]:
         pages = files.setdefault(name, Corrections({}, row.get("checksum", "").lower())).pages
         if pages.setdefault(int(page), correction) != correction:
             raise InputError(f"{row.place}: page {page:g} already has another correction")
+        if row.get("action", "").lower() == Action.DEWARPED:
+            files[name].dewarped.add(int(page))
         if correction == row.number("angle") and not row.get("checked"):
             files[name].guessed.add(int(page))
     return files

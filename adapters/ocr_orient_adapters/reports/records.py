@@ -16,6 +16,7 @@ class Action(StrEnum):
     TURNED = "turned"
     DESKEWED = "deskewed"
     BOTH = "turned and deskewed"
+    DEWARPED = "dewarped"  # Flattened, and turned by its correction in the same resampling.
     STORED_UPRIGHT = "stored upright"  # It looked upright, but only through its EXIF tag.
 
     @classmethod
@@ -47,7 +48,8 @@ class PageRecord:
         action: What is done. It is `LEFT` despite a correction where the file forbids one.
         reason: Why, in a few words.
         matrix: 2 x 3, from the page as a viewer showed it to the page as a viewer shows it now.
-            The origin is at the top left, in a PDF's own units or an image's pixels.
+            The origin is at the top left, in a PDF's own units or an image's pixels. A dewarped
+            page has none.
         thumbnail: A small JPEG of the page before the correction.
         move: What the file's writer needs to carry the correction out.
     """

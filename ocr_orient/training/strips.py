@@ -1,6 +1,7 @@
 """Batches of text crops on the training device, laid out as `lines.crops.strip` lays out one."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 import cv2
@@ -10,11 +11,10 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ocr_orient.lines.crops import FLAT, HEIGHT
-from ocr_orient.training.atlas import Atlas, stretch
+from ocr_orient.training.atlas import Atlas
 from ocr_orient.training.damage import damage
 from ocr_orient.training.loop import DEVICE
 
-WIDTH = 128
 _COARSE = ((1, 1), (1.5, 1.5), (2.2, 2.2), (1, 2.7), (2.7, 1.3), (3.1, 3.1))
 
 
@@ -58,11 +58,11 @@ class Chance:
         return torch.empty(self._shape, device=DEVICE).bernoulli_(share)
 
 
-def view(aspect: Tensor, width_px: Tensor, part: Tensor, shift: Tensor) -> View:
+def view(aspect: Tensor, canvas_px: int, width_px: Tensor, part: Tensor, shift: Tensor) -> View:
     """Show a random `part` of each crop's length, `width_px` wide, `shift` (-1 to 1) off centre."""
-    x = torch.arange(WIDTH, device=DEVICE) + 0.5 - WIDTH / 2
+    x = torch.arange(canvas_px, device=DEVICE) + 0.5 - canvas_px / 2
     down = ((torch.arange(HEIGHT, device=DEVICE) + 0.5) * 2 / HEIGHT - 1)[:, None]
-    along = (x - shift * (WIDTH - width_px) / 2) * 2 / width_px
+    along = (x - shift * (canvas_px - width_px) / 2) * 2 / width_px
     shown = along.abs() < 1
     along = along.clamp(-1, 1) * part + (1 - part) * (2 * torch.rand_like(part) - 1)
     tall = aspect < 1
@@ -109,7 +109,7 @@ class Textures:
         noise = np.random.default_rng(0).integers(0, 256, (64, 64), np.uint8)
         self._atlas = Atlas([*pictures, cv2.resize(noise, (512, 512))], levels=3)
 
-    def draw(self, count: int) -> Tensor:
+    def draw(self, count: int, width_px: int) -> Tensor:
         """B x H x W patches with a mean of 0 and a spread of at most 1."""
         cut = count // 4 + 4  # Cutting is dear, so each patch serves several crops.
         chance = Chance(cut)
@@ -119,7 +119,7 @@ class Textures:
         along = torch.stack([cos, sin], 3)
         down = torch.stack([-sin, cos], 3)
         centre = self._atlas.sizes[index] * (0.15 + 0.7 * torch.rand(cut, 2, device=DEVICE))
-        x = torch.arange(WIDTH, device=DEVICE)[:, None] - WIDTH / 2
+        x = torch.arange(width_px, device=DEVICE)[:, None] - width_px / 2
         y = torch.arange(HEIGHT, device=DEVICE)[:, None, None] - HEIGHT / 2
         points = centre[:, None, None] + along * x + down * y
         patch = self._atlas.sample(index, points, level.flatten().long())[:, 0]
@@ -144,19 +144,26 @@ def finish(parts: Sequence[tuple[Tensor, View]], coarse: Tensor) -> tuple[Tensor
     )
     grade = (1 - torch.rand_like(squeeze).sqrt()) * (len(_COARSE) - 1) / squeeze.clamp(min=1) ** 2
     grade = (grade.long() + 1) * (torch.rand_like(squeeze) < coarse.view(-1, 1, 1, 1))
-    sharp = pixels
-    for number, (down, across) in enumerate(_COARSE[1:], start=1):
-        small = F.adaptive_avg_pool2d(sharp, (round(HEIGHT / down), round(WIDTH / across)))
-        small = small + torch.randn_like(small) * 0.025 * torch.rand_like(squeeze) ** 2
-        soft = stretch(small, (HEIGHT, WIDTH))
-        pixels = torch.where(grade == number, soft, pixels)
-    pixels = damage(pixels).nan_to_num() * 255
+    rows, columns = (maps[grade.flatten()][:, None] for maps in _coarsening(pixels.shape[3]))
+    speckle = torch.randn_like(pixels) * 0.02 * torch.rand_like(squeeze) ** 2 * grade
+    pixels = damage(rows.mT @ (pixels + speckle) @ columns).nan_to_num() * 255
 
     def mean(values: Tensor) -> Tensor:
         return (values * shown).sum((2, 3), keepdim=True) / (shown.sum(3, keepdim=True) * HEIGHT)
 
     pixels = (pixels - mean(pixels)) * shown
     return pixels / (mean(pixels**2).sqrt() + FLAT), on_side.flatten()
+
+
+@cache
+def _coarsening(width_px: int) -> list[Tensor]:
+    """For each axis, the matrices that shrink it by each grade and enlarge it again."""
+    maps = []
+    for size, factors in zip((HEIGHT, width_px), zip(*_COARSE, strict=True), strict=True):
+        same = torch.eye(size, device=DEVICE)[None]
+        small = (F.adaptive_avg_pool1d(same, round(size / factor)) for factor in factors)
+        maps.append(torch.cat([F.interpolate(each, size, mode="linear") for each in small]))
+    return maps
 
 
 def _shrunk(image: np.ndarray, longest_px: int) -> np.ndarray:

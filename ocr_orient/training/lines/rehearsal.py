@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from ocr_orient.lines.crops import HEIGHT, lay_flat
-from ocr_orient.training.strips import WIDTH
 from ocr_orient.training.synthetic.lines import in_one_font
 
 FILE = Path(__file__).with_suffix(".npz")
@@ -25,7 +24,7 @@ def write(count: int = 1200) -> None:
     for number in range(count):
         for line in in_one_font(f"rehearsal {number}")[:1]:
             flat, _ = lay_flat(line.pixels)
-            part = flat[:, : len(flat) * WIDTH // HEIGHT]
+            part = flat[:, : 4 * len(flat)]
             size = (part.shape[1] * HEIGHT // len(part), HEIGHT)
             crops.append(cv2.resize(part, size, interpolation=cv2.INTER_AREA))
     columns = np.round(np.hstack(crops).T / _STEP).astype(np.uint8, order="C")

@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 Kinds: TypeAlias = Mapping[str, Sequence[np.ndarray]]
 
+WIDTH = 80  # A short window makes every letter count, and costs less.
 LETTERING_SHARE = 0.33
 # Of the other crops: each kind's share, and the share of those that lose resolution.
 MIX = {
@@ -57,7 +58,7 @@ class Batches:
         index = torch.searchsorted(self._chances[:-1], lots)
         pixels, seen = self._crops.draw(index, _window)
         stain = strips.Chance(len(index)).uniform(0, 0.5, 0.3) * pixels.std((1, 2), keepdim=True)
-        parts = [(pixels + stain * self._textures.draw(len(index)), seen)]
+        parts = [(pixels + stain * self._textures.draw(len(index), WIDTH), seen)]
         if self._lettering:
             texts = self._texts[torch.randint(len(self._texts), (lettered,), device=DEVICE)]
             parts.append(self._lettering.draw(texts, _window))
@@ -99,6 +100,6 @@ def train(
 def _window(aspect: Tensor) -> strips.View:
     """As much of the crop as fits, with its aspect kept."""
     length = HEIGHT * torch.maximum(aspect, 1 / aspect)
-    width = length.clamp(max=strips.WIDTH)
+    width = length.clamp(max=WIDTH)
     shift = strips.Chance(len(aspect)).uniform(-1.6, 1.6, 0.6).clamp(-1, 1)
-    return strips.view(aspect, width, width / length, shift)
+    return strips.view(aspect, WIDTH, width, width / length, shift)

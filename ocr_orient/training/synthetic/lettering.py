@@ -14,7 +14,7 @@ from torch.nn import functional as F
 from ocr_orient.lines.crops import HEIGHT
 from ocr_orient.training.atlas import stretch
 from ocr_orient.training.loop import DEVICE
-from ocr_orient.training.strips import WIDTH, Chance, Layout, Textures, View
+from ocr_orient.training.strips import Chance, Layout, Textures, View
 from ocr_orient.training.synthetic import fonts, glyphs, vocabulary
 from ocr_orient.training.synthetic.glyphs import BASELINE, CAP_HEIGHT, COLUMNS, ORIGIN, ROWS
 
@@ -136,7 +136,7 @@ class Lettering:
             return (0.5 + distance / (pixel * blur)).clamp(0, 1)
 
         # Ink is 1 and the ground 0 here; the last step gives them their real levels.
-        ground = self._textures.draw(len(own))
+        ground = self._textures.draw(len(own), own.shape[2])
         grain = ground.roll(1, 0)
         image = ground * (chance.uniform(0, 0.55, 0.6) ** 2)
         shade = cover(shadow, chance.uniform(1, 4)) * chance.flag(0.14)
@@ -170,7 +170,7 @@ def _warp(line: _Line, layout: Layout, chance: Chance) -> tuple[Tensor, Tensor, 
     seen = layout(half_x * widen / half_y)
 
     wobble = torch.randn(len(wide), 2, 3, 12, device=DEVICE) * chance.uniform(0, 1.1, 0.3)[:, None]
-    wobble = stretch(wobble, (HEIGHT, WIDTH))
+    wobble = stretch(wobble, seen.u.shape[1:])
     x = seen.u * half_x + (right - left) / 2 + wobble[:, 0]
     t = (x / wide).clamp(-1.2, 1.2)
     y = seen.v * half_y + (bottom - top) / 2 + wobble[:, 1] - rise * t - bend * (t * t - 0.5)

@@ -44,7 +44,7 @@ class Batches:
         pixels, seen = self._real.draw(real, _stretched)
         stain = strips.Chance(real_count).uniform(0, 0.25, 0.4) * pixels.std((1, 2), keepdim=True)
         parts = [
-            (pixels + stain * self._textures.draw(real_count), seen),
+            (pixels + stain * self._textures.draw(real_count, layout.CANVAS), seen),
             self._lettering.draw(made, _stretched),
         ]
         images, on_side = strips.finish(parts, torch.full((1,), 0.4, device=DEVICE))
@@ -128,4 +128,6 @@ def _previous(wanted: Tensor) -> Tensor:
 def _stretched(aspect: Tensor) -> strips.View:
     width = HEIGHT * torch.maximum(aspect, 1 / aspect) ** layout.STRETCH
     whole = torch.ones_like(aspect)
-    return strips.view(aspect, width.clamp(max=layout.CANVAS), whole, shift=0 * whole)
+    return strips.view(
+        aspect, layout.CANVAS, width.clamp(max=layout.CANVAS), whole, shift=0 * whole
+    )

@@ -152,7 +152,7 @@ def before_and_after(source: Path) -> Image.Image:
                 left, top = x - page.width // 2, y - page.height // 2
                 draw.rectangle((left - 1, top - 1, left + page.width, top + page.height), 130)
                 picture.paste(page, (left, top))
-    return picture.quantize(16)
+    return picture.point(lambda level: level | 7)  # Fewer shades make a smaller file.
 
 
 def main() -> None:

@@ -81,7 +81,9 @@ class Ledger:
         return {"format": FORMAT, "file": job.name, "key": self._key(job), "input": read}
 
     def _key(self, job: Job) -> str:
-        return _digest([self._program, asdict(job.options) | _IGNORED])
+        # Forced angles need no model, and a new one must not turn a file a second time.
+        forced = job.options.angle is not None or job.options.corrections is not None
+        return _digest(["" if forced else self._program, asdict(job.options) | _IGNORED])
 
 
 def _state(path: Path) -> list[int]:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 # RGB with annotations; without, it is gray and the page's own content only.
 Rasterizer: TypeAlias = Callable[["PdfPage", tuple[int, int], bool], np.ndarray]
 
+_HAIR_PX = 0.02
+
 
 def rasterizer(name: str) -> Rasterizer:
     """The rasterizer of this name."""
@@ -33,7 +35,10 @@ def _pdfium(page: "PdfPage", size: tuple[int, int], full: bool) -> np.ndarray:
     pixels = bitmap.to_numpy()
     pixels.fill(255)
     flags = raw.FPDF_ANNOT | raw.FPDF_REVERSE_BYTE_ORDER if full else 0
-    raw.FPDF_RenderPageBitmap(bitmap, page.handle, 0, 0, *size, 0, flags)
+    # A hair inside the bitmap, or rounding makes pdfium stretch a scan by a pixel and blur it.
+    across, down = (np.array(size) - 2 * _HAIR_PX) / page.sheet.shown_size
+    matrix, clip = raw.FS_MATRIX(across, 0, 0, down, _HAIR_PX, _HAIR_PX), raw.FS_RECTF(0, 0, *size)
+    raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page.handle, matrix, clip, flags)
     bitmap.close()  # The pixels are Python's, and stay.
     return pixels
 

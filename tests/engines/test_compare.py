@@ -90,6 +90,11 @@ def test_stock_paddle_names_the_framework_that_it_lacks(paddle_options, capsys, 
     assert code == 7 and "pip install paddlepaddle" in err
 
 
+def test_one_missing_language_of_several_is_named(pytesseract, capsys):
+    code, _, err = run(capsys, "compare", "page.png", "--lang", "eng+absent")
+    assert code == 7 and "apt install tesseract-ocr-absent" in err
+
+
 def test_a_born_digital_page_is_its_own_truth_but_an_ocr_layer_is_not(tmp_path):
     note().save(path := tmp_path / "a.pdf", resolution=DPI)
     with pikepdf.open(path, allow_overwriting_input=True) as pdf:

@@ -126,7 +126,7 @@ def test_a_run_that_broke_off_resumes(scans, label, asked, monkeypatch):
     code, _, rows = label()
     assert [gray[0, 0] for gray in asked[2:]] == [50, 202]
     assert sorted(row["file"] for row in rows) == [f"scans/{n}.png" for n in (201, 202, "moved")]
-    label("--lang", "fra")
+    label("--lang", "eng")
     assert [gray[0, 0] for gray in asked[4:]] == [50], "only the doubtful page is tried again"
 
 

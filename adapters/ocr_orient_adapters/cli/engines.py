@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import numpy as np
 import typer
 
 from ocr_orient import Orienter
@@ -37,6 +38,9 @@ def start(
         if paddle_options:
             raise UsageError("--paddle-options needs --engine paddle")
         os.environ.setdefault("OMP_THREAD_LIMIT", "1")  # Its threads only slow each other down.
+        if lang and "+" in lang:  # Tesseract would pass over a missing one, if it has any other.
+            for each in lang.split("+"):
+                TesseractAdapter(lang=each).read(np.zeros((8, 8), np.uint8))
         return TesseractAdapter(orienter, lang=lang, config=tesseract_config)
     from ocr_orient_adapters.paddle import PaddleAdapter
 

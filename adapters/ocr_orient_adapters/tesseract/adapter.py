@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image, ImageSequence
 
 from ocr_orient import InputError, Orienter, Transform, decoding, images
+from ocr_orient.errors import EngineError
 from ocr_orient.images import ImageLike
 from ocr_orient_adapters import osd
 from ocr_orient_adapters.engine import Adapter, Page, TextLine
@@ -38,9 +39,16 @@ class TesseractAdapter(Adapter):
         self.lang, self.config = lang, config
 
     def read(self, image: Page) -> list[TextLine]:
-        """Read a page as it lies."""
+        """Read a page as it lies.
+
+        Raises:
+            EngineError: Tesseract failed.
+        """
         with program.as_file([image]) as path:
-            return boxes.lines_in(program.call("image_to_data", path, self.lang, self.config))
+            try:
+                return boxes.lines_in(program.call("image_to_data", path, self.lang, self.config))
+            except require("pytesseract").TesseractError as error:
+                raise EngineError(f"Tesseract failed: {error.message}") from error
 
     def image_to_string(
         self,

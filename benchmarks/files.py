@@ -96,6 +96,7 @@ def speed(scan: Path, turns: list[int], peer_pages: int) -> dict:
         upright = sum((p.rotation + t) % 360 == 0 for p, t in zip(pdf.pages, turns, strict=True))
     ours |= {"pages": len(turns), "upright": upright, "size_ratio": _size_ratio(out, scan)}
     short = resized(scan, peer_pages)
+    measure(*PEER, "--version")
     peer = measure(*PEER, "--jobs", cores(), short, out)
     peer |= {"pages": peer_pages, "size_ratio": _size_ratio(out, short)}
     ratios = {
@@ -144,10 +145,14 @@ def main() -> None:
     options = parser.parse_args()
     fresh: dict = {part: {} for part in options.only if part != "awkward"}
     with TemporaryDirectory() as folder:
+        # An installed wheel has its bytecode, and a checkout may not. The first run leaves it here.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = folder
         for codec in ("jpeg", "ccitt") if fresh else ():
             scan = Path(folder, f"{codec}.pdf")
             count = 1 if set(fresh) == {"cold"} else options.pages
             turns = make_scan(options.manifest, scan, codec, count)
+            measure(*FIX, resized(scan, 1), scan.with_stem("out"))
             if "speed" in fresh:
                 fresh["speed"][codec] = speed(scan, turns, options.peer_pages)
             if "scale" in fresh:

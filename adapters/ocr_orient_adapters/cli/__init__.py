@@ -1,5 +1,7 @@
 """The `ocr-orient` command. Each subcommand is one file, which imports its engines when it runs."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -51,6 +53,10 @@ def _top(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line. A known error becomes one line on stderr and its exit code."""
+    if arguments is None:
+        # The process is ours. Searching its imports for garbage would take a fifth of a short run.
+        gc.freeze()
+        atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="ocr-orient")
     except OrientError as error:

@@ -1,7 +1,9 @@
 """Reports, and carrying out an edited one."""
 
 import csv
+import io
 import json
+import os
 import shutil
 
 import pikepdf
@@ -86,6 +88,14 @@ def test_an_edit_that_cannot_be_meant_is_refused(source, tmp_path, capsys, colum
     assert run("fix", source, tmp_path / "out.pdf", "--apply", tmp_path / "r.csv") in (2, 3)
     assert message in capsys.readouterr().err
     assert not (tmp_path / "out.pdf").exists()
+
+
+@pytest.mark.parametrize("name", [b"caf\xe9.pdf", b" back\\slash.pdf", "cafe\u0301.pdf".encode()])
+def test_any_name_survives_the_table(source, tmp_path, name):
+    source = source.rename(source.with_name(os.fsdecode(name)))
+    run("fix", source.parent, "--dry-run", "--report", tmp_path / "r.csv")
+    assert run("fix", source.parent, tmp_path / "out", "--apply", tmp_path / "r.csv") == 0
+    assert rotations(io.BytesIO((tmp_path / "out" / source.name).read_bytes())) == [0, 270, 0]
 
 
 def test_a_report_is_not_applied_twice(source, tmp_path):

@@ -62,3 +62,6 @@ def main(arguments: list[str] | None = None) -> None:
     except OrientError as error:
         console.say(f"error: {error}")
         sys.exit(error.exit_code)
+    except OSError as error:
+        console.say(f"error: {error}")
+        sys.exit(OrientError.exit_code)

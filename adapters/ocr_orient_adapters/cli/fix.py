@@ -3,12 +3,14 @@
 import itertools
 import os
 import re
+import stat
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
+from ocr_orient import decoding
 from ocr_orient.errors import OutputError, UsageError
 from ocr_orient_adapters import storage
 from ocr_orient_adapters.cli import console, options, running
@@ -89,14 +91,15 @@ def fix(
     they are.
     """
     reports = report or []
+    with decoding.guarded(source):
+        is_folder = stat.S_ISDIR(source.stat().st_mode)
     destination = _destination(source, target, in_place, dry_run)
     _refuse(
         {
             "--angle and --apply both say how to turn; give one": angle is not None and apply,
             "--apply carries out the report as it is, so --no-deskew has no effect": apply
             and not deskew,
-            "--ray shares out the files of a folder, but IN is not one": ray
-            and not source.is_dir(),
+            "--ray shares out the files of a folder, but IN is not one": ray and not is_folder,
             "--dpi is for a PDF written as images, such as out.tif": dpi
             and (
                 named_format(source) not in ("PDF", "") or named_format(destination) in ("PDF", "")
@@ -126,7 +129,7 @@ def fix(
     )
     edits = corrections.read_corrections(apply) if apply else None
     with running.file_work():
-        if source.is_dir():
+        if is_folder:
             results = _fix_folder(source, destination, settings, edits, ray)
         else:
             if edits is not None:
@@ -154,7 +157,8 @@ def _destination(source: Path, target: str | None, in_place: bool, dry_run: bool
     )
     if not target:
         return source
-    into_folder = Path(target).is_dir() or target.endswith(("/", os.sep))
+    with storage.writing(Path(target)):
+        into_folder = Path(target).is_dir() or target.endswith(("/", os.sep))
     return Path(target, source.name) if into_folder and not source.is_dir() else Path(target)
 
 

@@ -49,8 +49,9 @@ class PdfDocument(Document):
         super().__init__(path, options, resources)
         self.rasterize = rasterizer(options.rasterizer)
         self.rendering: Any = None  # Another rasterizer's own handle on the file.
-        self.pdf, self.password, self.repaired = structure.open_pdf(path, options.password)
-        resources.enter_context(self.pdf)
+        self.pdf, self.password, self.repaired = structure.open_pdf(
+            path, options.password, resources
+        )
         self._page: pdfium.PdfPage | None = None
         with self.reading():
             self.pages = list(self.pdf.pages)

@@ -1,6 +1,6 @@
 """Opening and saving a PDF's objects, with its encryption and its streams as they were."""
 
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,17 +14,22 @@ from ocr_orient_adapters.pdf import objects
 _REPACKED = {"/ASCII85Decode", "/ASCIIHexDecode", "/LZWDecode", "/FlateDecode"}
 
 
-def open_pdf(path: Path, password: str | None) -> tuple[pikepdf.Pdf, str, bool]:
+def open_pdf(
+    path: Path, password: str | None, resources: ExitStack
+) -> tuple[pikepdf.Pdf, str, bool]:
     """The PDF, the password that opened it, and whether its structure had to be rebuilt."""
     with decoding.guarded(path):
+        file = resources.enter_context(
+            path.open("rb")
+        )  # pikepdf fails on names that are not UTF-8.
         try:
-            pdf, password = _unlocked(path, password)
+            pdf, password = _unlocked(file, path, password)
         except pikepdf.PdfError as error:
-            cause = str(error).removeprefix(str(path)).strip(": ")
+            cause = str(error).removeprefix(f"stream {file}").strip(": ")
             raise InputError(f"{path}: damaged or truncated ({cause})") from error
+        resources.enter_context(pdf)
         repaired = any("file is damaged" in warning for warning in pdf.get_warnings())
         if repaired and _ends_early(path):
-            pdf.close()
             raise InputError(f"{path}: truncated (the end of the PDF is missing)")
         return pdf, password, repaired
 
@@ -53,13 +58,13 @@ def save(pdf: pikepdf.Pdf, file: BinaryIO) -> None:
     )
 
 
-def _unlocked(path: Path, password: str | None) -> tuple[pikepdf.Pdf, str]:
+def _unlocked(file: BinaryIO, path: Path, password: str | None) -> tuple[pikepdf.Pdf, str]:
     # A batch's password is for the files that need one: the others would refuse it.
     for attempt in dict.fromkeys(("", password or "")):
         # Encryption older than AES-256 spells accents in the PDF's own encoding.
         for spelling in dict.fromkeys((attempt.encode(), attempt.encode("pdfdoc", "replace"))):
             with suppress(pikepdf.PasswordError):
-                return pikepdf.open(path, password=spelling), attempt
+                return pikepdf.open(file, password=spelling), attempt
     cause = "the password is wrong" if password else "encrypted; give its --password"
     raise PasswordError(f"{path}: {cause}")
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
+from unicodedata import normalize
 
 from ocr_orient import Status, angles
 from ocr_orient.errors import InputError, UsageError
@@ -44,7 +45,7 @@ def read_corrections(path: Path) -> dict[str, Corrections]:
             continue
         if page is None or page < 1 or page % 1:
             raise InputError(f"{row.place}: the page must be a whole number from 1")
-        name = PurePosixPath(row.path("file")).as_posix() if "file" in row else ""
+        name = _spelling(row.path("file")) if "file" in row else ""
         pages = files.setdefault(name, Corrections({}, row.get("checksum", "").lower())).pages
         if pages.setdefault(int(page), correction) != correction:
             raise InputError(f"{row.place}: page {page:g} already has another correction")
@@ -59,23 +60,29 @@ def for_files(
     corrections: Mapping[str, Corrections], names: Sequence[str]
 ) -> dict[str, Corrections]:
     """The corrections for each file of a folder. Every file that they name must be there."""
-    if missing := set(corrections) - set(names):
+    if missing := set(corrections) - set(map(_spelling, names)):
         what = (
             f"names {min(missing)}, which is not in" if min(missing) else "needs a file column for"
         )
         raise UsageError(f"the report {what} the input folder")
-    return {name: corrections.get(name, Corrections()) for name in names}
+    return {name: corrections.get(_spelling(name), Corrections()) for name in names}
 
 
 def for_file(corrections: Mapping[str, Corrections], source: Path) -> Corrections:
     """The corrections for one file, also from the report of a folder that holds it."""
-    path = source.absolute().as_posix()
+    path = _spelling(str(source.absolute()))
     names = [name for name in corrections if not name or path.endswith(f"/{name.lstrip('/')}")]
     if names:
         return corrections[max(names, key=len)]
     if corrections:
         raise UsageError(f"{source}: is not in the report")
     return Corrections()
+
+
+def _spelling(name: str) -> str:
+    """One form of a file's name for all that it may become in a table, or on another system."""
+    text = normalize("NFC", name).encode(errors="backslashreplace").decode()
+    return PurePosixPath(text.strip().replace("\\", "/")).as_posix()
 
 
 def _correction(row: Cells) -> float | None:

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
+from ocr_orient import images
 from ocr_orient.images import ImageLike
 from ocr_orient.lines.crops import HEIGHT, lay_flat, load_all, strip
 from ocr_orient.runtime import Folder, Model
@@ -13,9 +15,9 @@ from ocr_orient.runtime import Folder, Model
 QUICK, CAREFUL = "lines-quick", "lines-careful"
 
 # How much of a line each stage sees, in line heights, and the probability that ends the search.
-_GLANCE, _LOOK, _VOTE = 4, 8, 48
-_PLAIN, _SETTLED = 0.995, 0.95
-_SCALES = (0.8, 1.0, 1.25)
+_GLANCE, _SKIM, _LOOK = 3, 8, 8
+_PLAIN, _SETTLED = 0.96, 0.95
+_SCALES = (0.85, 1.2)  # These vote with the careful look itself.
 
 _NEIGHBOURS = 3  # On each side.
 _BATCH_PX = 2048  # A larger batch falls out of the processor's cache.
@@ -68,36 +70,36 @@ class LineClassifier:
         chances = self._chances([flat for flat, _ in laid])
         tall = np.array([was_tall for _, was_tall in laid])
         chances[tall] = chances[tall][:, [3, 0, 1, 2]]
-        if neighbours:
+        if neighbours and len(laid) > 1:
             chances = _with_neighbours(chances)
         threshold = self._careful.settings["threshold"]
         found = zip((90 * chances.argmax(1)).tolist(), chances.max(1).tolist(), strict=True)
         return [LineDirection(turn if p >= threshold else 0, p, turn) for turn, p in found]
 
     def _chances(self, flats: list[np.ndarray]) -> np.ndarray:
-        chances = softmax(logits(self._quick, flats, _GLANCE))
-        stages = ((_PLAIN, _LOOK, [1.0]), (_SETTLED, _VOTE, _SCALES))
-        for enough, span, scales in stages:
-            unclear = np.flatnonzero(chances.max(1) < enough)
-            if len(unclear):
-                rest = [flats[i] for i in unclear]
-                votes = [logits(self._careful, rest, span, scale) for scale in scales]
-                chances[unclear] = softmax(np.mean(votes, axis=0))
-        return chances
+        found = logits(self._quick, flats, _GLANCE)
+        unclear = [i for i in _below(found, _PLAIN) if _aspect(flats[i]) > 1.5 * _GLANCE]
+        if unclear:
+            found[unclear] = logits(self._quick, [flats[i] for i in unclear], _SKIM)
+        if unclear := _below(found, _PLAIN):
+            found[unclear] = logits(self._careful, [flats[i] for i in unclear], _LOOK)
+        if unclear := _below(found, _SETTLED):
+            views = [_zoomed(flats[i], scale) for i in unclear for scale in _SCALES]
+            votes = logits(self._careful, views, _LOOK).reshape(len(unclear), -1, 4)
+            found[unclear] = (found[unclear] + votes.sum(1)) / (1 + len(_SCALES))
+        return softmax(found)
 
 
-def logits(model: Model, flats: Sequence[np.ndarray], span: int, scale: float = 1) -> np.ndarray:
-    """N x 4 calibrated logits, from the middle `span` line heights of each flat crop.
+def logits(model: Model, flats: Sequence[np.ndarray], span: int) -> np.ndarray:
+    """N x 4 calibrated logits, from at most `span` line heights of each flat crop.
 
-    Crops of a like length share a batch. `scale` stretches them along the line.
+    Crops of a like length share a batch.
     """
     by_length = defaultdict(list)
     for index, flat in enumerate(flats):
-        height, width = flat.shape[:2]
-        cut = max(0, width - span * height) // 2
-        width_px = 2 * round(HEIGHT * scale * (width - 2 * cut) / height / 2)
-        canvas_px = max(2 * HEIGHT, -(-width_px // 16) * 16)
-        by_length[canvas_px].append((index, flat[:, cut : width - cut], width_px))
+        part = _excerpt(flat, span)
+        width_px = 2 * round(HEIGHT * _aspect(part) / 2)
+        by_length[max(2 * HEIGHT, -(-width_px // 16) * 16)].append((index, part, width_px))
     found = np.empty((len(flats), 4), np.float32)
     for canvas_px, lines in by_length.items():
         size = max(1, _BATCH_PX // canvas_px)
@@ -111,6 +113,34 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     """Probabilities along the last axis."""
     odds = np.exp(logits - logits.max(-1, keepdims=True))
     return odds / odds.sum(-1, keepdims=True)
+
+
+def _below(logits: np.ndarray, probability: float) -> list[int]:
+    return np.flatnonzero(softmax(logits).max(1) < probability).tolist()
+
+
+def _aspect(flat: np.ndarray) -> float:
+    return flat.shape[1] / flat.shape[0]
+
+
+def _excerpt(flat: np.ndarray, span: int) -> np.ndarray:
+    """The middle of a long line, or for a longer look, its middle once the blanks are closed."""
+    if span > _GLANCE and _aspect(flat) > span:
+        pixels = images.gray(np.ascontiguousarray(flat))
+        contrast = np.ptp(pixels, axis=0)
+        inked = (contrast >= contrast.max() / 3).astype(np.uint8)[None]
+        near = cv2.dilate(inked, np.ones((1, len(flat) | 1), np.uint8))[0] > 0
+        flat = pixels[:, near] if near.sum() >= len(flat) else pixels
+    cut = max(0, flat.shape[1] - span * len(flat)) // 2
+    return flat[:, cut : flat.shape[1] - cut]
+
+
+def _zoomed(flat: np.ndarray, scale: float) -> np.ndarray:
+    """The line with its margins trimmed or widened, which scales its text in the input."""
+    margin = round(len(flat) * (1 / scale - 1) / 2)
+    rows = np.arange(-margin, len(flat) + margin).clip(0, len(flat) - 1)
+    padded = flat[rows]
+    return padded if _aspect(padded) >= 1 else flat
 
 
 def _with_neighbours(chances: np.ndarray) -> np.ndarray:

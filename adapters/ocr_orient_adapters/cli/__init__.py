@@ -14,6 +14,7 @@ from ocr_orient_adapters.cli.detect import detect
 from ocr_orient_adapters.cli.evaluate import evaluate
 from ocr_orient_adapters.cli.fix import FixCommand, fix
 from ocr_orient_adapters.cli.label import label
+from ocr_orient_adapters.cli.read import read
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -28,6 +29,7 @@ app.command()(detect)
 app.command()(compare)
 app.command()(evaluate)
 app.command()(label)
+app.command()(read)
 
 
 def _show_version(asked: bool) -> None:

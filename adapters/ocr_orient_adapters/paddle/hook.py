@@ -12,9 +12,11 @@ from numpy.typing import ArrayLike
 
 from ocr_orient import Correction, Detection, Orienter
 from ocr_orient.errors import EngineError
+from ocr_orient.lines import LineClassifier
 from ocr_orient.orienter import default_orienter
 from ocr_orient_adapters.engine import MIN_OCR_SKEW_DEG, in_source
 from ocr_orient_adapters.extras import require
+from ocr_orient_adapters.paddle.lines import hook_lines
 
 Engine = TypeVar("Engine")
 Result = Mapping[str, Any]
@@ -22,12 +24,15 @@ Result = Mapping[str, Any]
 KEY = "ocr_orient"
 
 
-def attach(ocr: Engine, orienter: Orienter | None = None) -> Engine:
+def attach(
+    ocr: Engine, orienter: Orienter | None = None, lines: LineClassifier | None = None
+) -> Engine:
     """Make a `PaddleOCR` or `PPStructureV3` correct every page first, and return it.
 
     `predict` and its results work as before, with boxes in the corrected page. `detection`,
     `source_boxes` and `to_source` take one of those results. Only
-    `predict(..., use_doc_orientation_classify=False)` skips the correction.
+    `predict(..., use_doc_orientation_classify=False)` skips the correction. `lines` (by default,
+    the shipped classifier) turns single lines, unless `use_textline_orientation=False`.
 
     Raises:
         EngineError: This is another kind of object, or a version with other insides.
@@ -39,6 +44,7 @@ def attach(ocr: Engine, orienter: Orienter | None = None) -> Engine:
             pipeline.use_doc_preprocessor = True
             pipeline.predict = _through_page_step(pipeline.predict)
         pipeline.doc_preprocessor_pipeline.orienter = orienter or default_orienter()
+        hook_lines(pipeline, lines or LineClassifier())
     return ocr
 
 

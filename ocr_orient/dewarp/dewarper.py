@@ -6,19 +6,20 @@ import cv2
 import numpy as np
 
 from ocr_orient import images
-from ocr_orient.dewarp import maps, tracing
-from ocr_orient.dewarp.mesh import MAX_SIDE_PX, Mesh
+from ocr_orient.dewarp import edges, maps, tracing
+from ocr_orient.dewarp.mesh import Mesh
 from ocr_orient.runtime import Folder, Model
 from ocr_orient.transform import Transform
 
-PHOTO_PX = 640
-MIN_SIDE_PX = 128
+MIN_SIDE_PX, MAX_SIDE_PX = 128, 20_000  # OpenCV resamples nothing over 32,767.
 MAX_ROLL_DEG = 12  # The networks level a page within this; a larger skew is taken out first.
-TRACING_PX = 900  # The mean side of the view in which lines are traced.
-PASSES = 2
-MARGIN = 0.01
-MIN_LOGIT = 0.0
-MIN_BEND = 0.004
+# The gate: the finder's logit that the page is not flat, and the map's `bend`. The surer the
+# one, the less it takes of the other.
+LIKELY, CLEAR_BEND = 3.0, 0.009
+CERTAIN, SLIGHT_BEND = 6.0, 0.004
+MARGIN = 0.005  # Around the page, as a share of its sides.
+TRACING_PX = 800  # The mean side of the view in which lines are traced.
+READING_PX = 1600  # Resampling blurs small print, so a smaller page is enlarged towards this.
 
 
 class Dewarper:
@@ -36,29 +37,43 @@ class Dewarper:
             turn: What makes the page upright.
             trace: Refine the networks' map on the text lines.
         """
-        if min(turn.source_size) < MIN_SIDE_PX or max(turn.source_size) > MAX_SIDE_PX / 2:
+        if min(turn.source_size) < MIN_SIDE_PX or max(turn.source_size) > MAX_SIDE_PX:
             return turn
         gray = _halved(images.gray(pixels), 2 * TRACING_PX)
-        photo, frame = _upright(_halved(gray, 2 * PHOTO_PX), turn.angle)
-        aspect = np.float32([frame.output_size[0] / frame.output_size[1]])
-        found, stretch, bent, _ = self._finder(photo=photo, aspect=aspect)
-        if bent[0] < MIN_LOGIT:
+        if (found := self._find(gray, turn.angle)) is None:
             return turn
-        for _ in range(PASSES):
-            (found,) = self._corrector(photo=photo, nodes=found)
-        # From here on, the map holds fractions of the source's width and height.
-        nodes = frame.to_source((found[0].transpose(1, 2, 0) + 1) / 2 * frame.output_size)
-        nodes = nodes / frame.source_size
-        span = np.linspace(-MARGIN, 1 + MARGIN, len(nodes))
-        nodes = maps.regridded(nodes, span, span)
-        size = _flat_size(nodes * images.size(pixels), float(np.exp(stretch[0])))
-        if trace:
-            nodes = _traced(gray, nodes, size)
+        nodes, stretch = found
+        size = _flat_size(nodes * images.size(pixels), stretch)
+        nodes, growth = _refined(gray, nodes, size, trace)
         if maps.folds(nodes):
             return turn
-        size = size * turn.source_size[0] / pixels.shape[1] / turn.output_pixel
+        size = size * growth * turn.source_size[0] / pixels.shape[1] / turn.output_pixel
         width, height = np.ceil(size).astype(int).tolist()
         return replace(turn, mesh=Mesh.spanning(nodes * turn.source_size, (width, height)))
+
+    def _find(self, gray: np.ndarray, angle: float) -> tuple[np.ndarray, float] | None:
+        """A bent page's map in shares of the image's sides, and how much wider it is than seems."""
+        photo, frame = _upright(gray, angle, self._finder.settings["photo_px"])
+        aspect = np.array([frame.output_size[0] / frame.output_size[1]], np.float32)
+        rough, (log_stretch,), (bent,), _ = self._finder(photo=photo, aspect=aspect)
+        if bent < LIKELY:
+            return None
+        view = flattened(photo, rough, **self._corrector.settings)
+        ((planes,),) = self._corrector(view=view, nodes=rough)
+        nodes = frame.to_source((np.dstack(planes) + 1) / 2 * frame.output_size)
+        if maps.bend(nodes) < (SLIGHT_BEND if bent >= CERTAIN else CLEAR_BEND):
+            return None
+        return maps.widened(nodes / frame.source_size, MARGIN, MARGIN), float(np.exp(log_stretch))
+
+
+def flattened(photo: np.ndarray, planes: np.ndarray, rim: int, cell_px: int) -> np.ndarray:
+    """The corrector's input, from the finder's input and its map, exactly as in training."""
+    (mean,), (spread,) = (value[0].tolist() for value in cv2.meanStdDev(photo[0, 0]))
+    nodes = ((np.dstack(planes[0]) + 1) * photo.shape[-1] - 1) / 2
+    wide = np.pad(nodes, ((rim, rim), (rim, rim), (0, 0)), "reflect", reflect_type="odd")
+    dense = cv2.resize(wide, None, fx=cell_px, fy=cell_px)
+    view = cv2.remap(photo[0, 0], dense, None, cv2.INTER_LINEAR, borderValue=[mean])
+    return ((view - mean) / (spread + 0.02))[None, None]
 
 
 def _halved(gray: np.ndarray, most_px: int) -> np.ndarray:
@@ -68,13 +83,12 @@ def _halved(gray: np.ndarray, most_px: int) -> np.ndarray:
     return gray
 
 
-def _upright(gray: np.ndarray, angle: float) -> tuple[np.ndarray, Transform]:
+def _upright(gray: np.ndarray, angle: float, side_px: int) -> tuple[np.ndarray, Transform]:
     """The networks' input, and the turn that it was given."""
-    quarter = round(angle / 90) * 90
+    gray, quarter = _halved(gray, 2 * side_px), round(angle / 90) * 90
     frame = Transform(quarter if abs(angle - quarter) < MAX_ROLL_DEG else angle, images.size(gray))
     surround = np.median(np.concatenate([gray[0], gray[-1], gray[:, 0], gray[:, -1]]))
-    view = frame.resample(gray, surround)
-    view = cv2.resize(view, (PHOTO_PX, PHOTO_PX), interpolation=cv2.INTER_AREA)
+    view = cv2.resize(frame.resample(gray, surround), (side_px,) * 2, interpolation=cv2.INTER_AREA)
     return view[None, None] / np.float32(255), frame
 
 
@@ -83,14 +97,26 @@ def _flat_size(nodes: np.ndarray, stretch: float) -> np.ndarray:
     across, down = (np.linalg.norm(step, axis=2) for step in maps.steps(nodes))
     across, down = across * across.shape[1], down * len(down)
     aspect = across.mean() / down.mean() * stretch
-    height = max(np.percentile(across, 90) / aspect, np.percentile(down, 90))
-    return np.array([height * aspect, height])
+    size = np.array([aspect, 1]) * max(np.percentile(across, 90) / aspect, np.percentile(down, 90))
+    return size * np.clip(READING_PX / np.sqrt(size.prod()), 1, 2)
 
 
-def _traced(gray: np.ndarray, nodes: np.ndarray, size: np.ndarray) -> np.ndarray:
-    cell = (tracing.STRIP_PX, tracing.BAND_PX)
-    cells = np.rint(size * TRACING_PX / np.sqrt(size.prod()) / cell).clip(8, 80)
-    width, height = (cells * cell).astype(int).tolist()
-    mesh = Mesh.spanning(nodes * images.size(gray), (width, height))
+def _refined(
+    gray: np.ndarray, nodes: np.ndarray, size: np.ndarray, trace: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The map with level lines and no cut through print, and by how much its sides grew."""
+    cell = np.array([tracing.STRIP_PX, tracing.BAND_PX])
+    inner = np.rint(size * TRACING_PX / np.sqrt(size.prod()) / cell).clip(12, 80) * cell
+    width, height = (inner + 2 * edges.RIM_PX).astype(int).tolist()
+    wide = maps.widened(nodes, edges.RIM_PX / inner, edges.RIM_PX / inner)
+    mesh = Mesh.spanning(wide * images.size(gray), (width, height))
     view = mesh.resample(gray, cv2.INTER_LINEAR, [255])
-    return tracing.levelled(nodes, tracing.drift(tracing.ink(view)))
+    paper = tracing.paper(view)
+    marks = tracing.ink(view, paper)
+    if trace:
+        page = slice(edges.RIM_PX, -edges.RIM_PX)
+        level = tracing.levelled(nodes, tracing.drift(marks[page, page]))
+        nodes = nodes if maps.folds(level) else level
+    top, right, bottom, left = edges.overhang_px(marks, paper)
+    before, after = (left, top) / inner, (right, bottom) / inner
+    return maps.widened(nodes, before, after), 1 + before + after

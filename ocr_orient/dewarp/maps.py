@@ -2,6 +2,9 @@
 flat page, its (x, y) in an image. The outermost nodes lie on the page's edges."""
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+_CATMULL_ROM = np.array([[-1, 3, -3, 1], [2, -5, 4, -1], [-1, 0, 1, 0], [0, 2, 0, 0]]) / 2
 
 
 def lattice(columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -9,27 +12,35 @@ def lattice(columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return np.dstack(np.meshgrid(columns, rows))
 
 
-def spline(count: int, places: np.ndarray) -> np.ndarray:
-    """Weights, places x count, of a Catmull-Rom spline through nodes spread from 0 to 1.
+def _spline(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """A Catmull-Rom spline through an array's rows, which are spread from 0 to 1.
 
     Beyond its ends it goes straight on, at the slope of the last tenth.
     """
-    inside = places.clip(0, 1)
-    distance = np.abs(inside[:, None] * (count - 1) - np.arange(-1, count + 1))
-    near = (1.5 * distance - 2.5) * distance**2 + 1
-    far = (2.5 - 0.5 * distance) * distance**2 - 4 * distance + 2
-    nodes = np.eye(count)
-    padded = np.pad(nodes, ((1, 1), (0, 0)), "reflect", reflect_type="odd")
-    weights = np.select([distance < 1, distance < 2], [near, far]) @ padded
-    back = max(1, count // 10)
-    beyond = (places - inside)[:, None] * (count - 1) / back
-    return weights + beyond * np.where(beyond < 0, nodes[back] - nodes[0], nodes[-1] - nodes[~back])
+    count, back = len(values), max(1, len(values) // 10)
+    inside = places.clip(0, 1) * (count - 1)
+    cell = np.minimum(inside.astype(int), count - 2)
+    weights = np.zeros((len(places), count + 4))
+    rows, columns = np.arange(len(places))[:, None], cell[:, None] + np.arange(4)
+    weights[rows, columns] = np.vander(inside - cell, 4) @ _CATMULL_ROM
+    beyond = (places * (count - 1) - inside) / back
+    weights[:, -2], weights[:, -1] = np.minimum(beyond, 0), np.maximum(beyond, 0)
+    flat = values.reshape(count, -1)
+    before, after = 2 * flat[0] - flat[1], 2 * flat[-1] - flat[-2]
+    terms = np.vstack([before, flat, after, flat[back] - flat[0], flat[-1] - flat[~back]])
+    return (weights @ terms).reshape(-1, *values.shape[1:])
 
 
-def regridded(nodes: np.ndarray, across: np.ndarray, down: np.ndarray) -> np.ndarray:
-    """The map at other columns and rows, given from 0 to 1."""
-    planes = spline(len(nodes), down) @ nodes.transpose(2, 0, 1) @ spline(nodes.shape[1], across).T
-    return np.dstack(planes)
+def regridded(values: np.ndarray, across: np.ndarray, down: np.ndarray) -> np.ndarray:
+    """A map, or another field on a lattice, at other columns and rows, given from 0 to 1."""
+    return _spline(_spline(values.swapaxes(0, 1), across).swapaxes(0, 1), down)
+
+
+def widened(nodes: np.ndarray, before: ArrayLike, after: ArrayLike) -> np.ndarray:
+    """The map with margins before and after the page, in shares of its width and height."""
+    first, last = np.zeros(2) - before, np.ones(2) + after
+    spans = (np.linspace(first[axis], last[axis], nodes.shape[1 - axis]) for axis in (0, 1))
+    return regridded(nodes, *spans)
 
 
 def steps(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -48,18 +59,14 @@ def folds(nodes: np.ndarray) -> bool:
     return not areas.min() > 0.05 * abs(areas.mean())
 
 
-def bend(nodes: np.ndarray, weights: np.ndarray) -> float:
-    """How far the weighted nodes are from any flat page seen square on, in page sizes.
+def bend(nodes: np.ndarray) -> float:
+    """The nodes' RMS distance from the nearest rectangle's, in mean sides of the page.
 
-    Such a page's map is a turn, a shift, and a scale along each side.
+    Unlike the outline alone, this also tells of a curved page whose edges fill the frame.
     """
-    points = nodes.reshape(-1, 2) @ (1, 1j)
-    flat = lattice(np.arange(nodes.shape[1]), np.arange(len(nodes))).reshape(-1, 2)
-    weights = weights.ravel() / weights.sum()
-    design = np.column_stack([flat, np.ones(len(flat))])
-    root = np.sqrt(weights)
-    across, down, _ = np.linalg.lstsq(design * root[:, None], points * root, rcond=None)[0]
+    points = (nodes - nodes.mean((0, 1))) @ (1, 1j)
+    x, y = np.meshgrid(*(np.linspace(-0.5, 0.5, count) for count in points.shape[::-1]))
+    across, down = ((points * axis).sum() / (axis**2).sum() for axis in (x, y))
     turn = np.exp(1j * np.angle(across - 1j * down))
-    rest = points - turn * (flat @ (abs(across), 1j * abs(down)))
-    size = np.sqrt(abs(across * down) * len(flat))
-    return float(np.sqrt(weights @ abs(rest - weights @ rest) ** 2) / size)
+    rest = points - turn * (abs(across) * x + 1j * abs(down) * y)
+    return float(np.sqrt((abs(rest) ** 2).mean() / abs(across * down)))

@@ -11,7 +11,6 @@ from ocr_orient.dewarp import maps
 
 CELL_PX = 8
 STRIP_CELLS = 16  # Resampling in strips keeps the dense map small enough for the CPU's cache.
-MAX_SIDE_PX = 32_000  # What OpenCV can resample.
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +58,9 @@ class Mesh:
 
     def resample(self, pixels: np.ndarray, interpolation: int, fill: list[float]) -> np.ndarray:
         """The flattened page, in one pass over the source."""
+        if interpolation == cv2.INTER_CUBIC:
+            # Undoing a bilinear resampling's blur beforehand reads as well, in half the time.
+            pixels, interpolation = _sharpened(pixels), cv2.INTER_LINEAR
         width, height = self.size
         output = np.empty((height, width, *pixels.shape[2:]), pixels.dtype)
         centred, start = self.nodes - 0.5, CELL_PX  # OpenCV counts from pixel centres.
@@ -92,6 +94,11 @@ class Mesh:
     @cached_property
     def _mean_steps(self) -> tuple[complex, complex]:
         return np.diff(self._points, axis=1).mean(), np.diff(self._points, axis=0).mean()
+
+
+def _sharpened(pixels: np.ndarray) -> np.ndarray:
+    kernel = np.float32([-3, 22, -3]) / 16
+    return cv2.sepFilter2D(pixels, -1, kernel, kernel).reshape(pixels.shape)
 
 
 def _solved(across: ArrayLike, down: ArrayLike, way: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,15 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file
 
-from ocr_orient.training.dewarp.network import NODES, PHOTO_PX, Networks, lattice
+from ocr_orient.training.dewarp.network import (
+    CELL_PX,
+    NODES,
+    PHOTO_PX,
+    RIM,
+    Networks,
+    flattened,
+    lattice,
+)
 from ocr_orient.training.export import export, save_weights
 
 
@@ -16,7 +24,8 @@ def export_networks(networks: Networks, folder: Path) -> None:
     settings = {"photo_px": PHOTO_PX}
     inputs = {"photo": photo, "aspect": torch.ones(1)}
     export(networks.finder, "dewarp-finder", folder, inputs, {}, settings)
-    inputs = {"photo": photo, "nodes": lattice(NODES, photo.device)}
+    nodes, settings = lattice(NODES, photo.device), {"rim": RIM, "cell_px": CELL_PX}
+    inputs = {"view": flattened(photo, nodes), "nodes": nodes}
     export(networks.corrector, "dewarp-corrector", folder, inputs, {}, settings)
     save_weights(networks, "dewarp", folder)
 

@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ocr_orient.training.dewarp.chance import Chance
-from ocr_orient.training.dewarp.network import NODES, Networks, tangents
+from ocr_orient.training.dewarp.network import NODES, Networks, flattened, tangents
 from ocr_orient.training.dewarp.sheets import solved
 from ocr_orient.training.loop import fast_math
 
@@ -16,8 +16,10 @@ def batch_loss(networks: Networks, batch: dict[str, Tensor]) -> Tensor:
     """The loss of both networks on a batch from `photos.draw_batch`."""
     with fast_math():
         found, stretch, bent, cells = networks.finder(batch["photo"], batch["frame_aspect"])
-        start = _start(found.detach(), batch["nodes"]) if networks.training else found
-        corrected = networks.corrector(batch["photo"], start)
+    start = _start(found.detach(), batch["nodes"]) if networks.training else found
+    view = flattened(batch["photo"], start)
+    with fast_math():
+        corrected = networks.corrector(view, start)
     on_page = batch["cells"][:, 2:]
     guide = functional.binary_cross_entropy_with_logits(cells[:, 2:], on_page, reduction="none")
     guide = guide + on_page * (cells[:, :2] - batch["cells"][:, :2]).abs()

@@ -42,6 +42,12 @@ def tangents(nodes: Tensor) -> tuple[Tensor, Tensor]:
     return across / 2, down / 2
 
 
+def flattened(photo: Tensor, nodes: Tensor) -> Tensor:
+    """What the corrector sees. `Dewarper` makes the same with OpenCV, which is much faster."""
+    dense = functional.interpolate(extended(nodes, RIM), scale_factor=CELL_PX, mode="bilinear")
+    return functional.grid_sample(_standard(photo), dense.permute(0, 2, 3, 1), align_corners=False)
+
+
 def _standard(photo: Tensor) -> Tensor:
     centred = photo - photo.mean((2, 3), keepdim=True)
     return centred / ((centred * centred).mean((2, 3), keepdim=True).sqrt() + 0.02)
@@ -163,17 +169,12 @@ class Corrector(nn.Module):
         self.head = nn.Conv2d(width, 6, 1)
         nn.init.zeros_(self.head.weight)
 
-    def forward(self, photo: Tensor, nodes: Tensor) -> Tensor:
-        """Take photos as `Finder` does, and their maps."""
+    def forward(self, view: Tensor, nodes: Tensor) -> Tensor:
+        """Take the result of `flattened`, and the maps that it was made by."""
         wide, size = extended(nodes, RIM), NODES + 2 * RIM
-        with torch.autocast(photo.device.type, enabled=False):
-            dense = functional.interpolate(wide, scale_factor=CELL_PX, mode="bilinear")
-            view = functional.grid_sample(
-                _standard(photo), dense.permute(0, 2, 3, 1), align_corners=False
-            )
-        place = lattice(size, photo.device) + 0 * wide
+        place = lattice(size, view.device) + 0 * wide
         features = self.trunk(view, torch.cat([place, wide], 1))
-        with torch.autocast(photo.device.type, enabled=False):
+        with torch.autocast(view.device.type, enabled=False):
             shift = _integrated(self.head(features))[..., RIM:-RIM, RIM:-RIM]
             across, down = tangents(nodes)
             return nodes + across * shift[:, :1] + down * shift[:, 1:]

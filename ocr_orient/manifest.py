@@ -12,6 +12,7 @@ from ocr_orient.errors import InputError
 from ocr_orient.tables import Cells, read_table
 
 PAGE_DOMAINS = ("documents", "tables_forms", "receipts", "screens_slides")
+NOT_PAGES = ("lines", "words", "warped")  # Domains that are for the other models.
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,14 @@ class Row:
 
 
 def read_manifest(path: Path) -> list[Row]:
-    """Read every row.
+    """Read every row but those whose `status` is `review`, which hold a mere guess.
 
     Raises:
         InputError: The file is unreadable, or a row is malformed.
     """
-    return [_row(cells, path.parent) for cells in read_table(path, required=("file", "angle"))]
+    table = read_table(path, required=("file", "angle"))
+    approved = (cells for cells in table if cells.get("status", "").lower() != "review")
+    return [_row(cells, path.parent) for cells in approved]
 
 
 def pixel_hash(pixels: np.ndarray) -> str:

@@ -1,4 +1,4 @@
-"""The cascade that joins the stages."""
+"""The cascade that joins the stages, and runs only as many of them as a page needs."""
 
 from itertools import islice
 
@@ -6,43 +6,71 @@ import numpy as np
 
 from ocr_orient import angles
 from ocr_orient.detection import Detection, Status
-from ocr_orient.page import resolver, ring, skew
+from ocr_orient.page import resolver, ring, skew, views
 from ocr_orient.page.ensemble import Ensemble
+from ocr_orient.page.evidence import Evidence
+from ocr_orient.page.policy import Policy
 from ocr_orient.runtime import Folder, Model
 
-ROUNDS = (3, 3, 6, 12)
-DECISIVE = 14
+# The crops of each round, and the lead after it at which the gate closes and no more are read.
+ROUNDS = ((2, 10.0), (2, 9.0), (4, 8.0), (8, 8.0), (8, 8.0))
+LEANING = 0.75  # A crop this sure of another direction keeps the gate open.
+ENOUGH = 7.0  # A lesser lead after all the rounds calls in the expert.
+EXPERT_DECISIVE = 12.0
+# Without straight lines only the networks' angle is known, and less than this is their noise.
+MIN_GUESSED_SKEW_DEG = 5.0
 
 
 class Cascade:
-    """Finds a page's angle, running only as much of the pipeline as the page needs."""
+    """Finds a page's angle. All methods take the result of `images.pixels`."""
 
     def __init__(self, models: Folder, threads: int) -> None:
         self.ensemble = Ensemble(models, threads)
         self._resolver = Model("resolver", models)
+        self._policy = Policy(self._resolver)
 
     def detect(self, pixels: np.ndarray, *, deskew: bool = True) -> Detection:
-        """Judge the result of `images.pixels`."""
+        """The whole answer, or without `deskew` the nearest quarter turn."""
+        evidence, region = self.gather(pixels)
+        confidence, status = self._policy.judge(evidence)
+        angle = evidence.angle if evidence.lead > 1e-3 else 0.0
+        if not deskew:
+            angle = angles.turn(angle)
+        elif status is not Status.NO_TEXT:
+            angle = _levelled(region, angle)
+        return Detection(angles.wrap(float(angle)), confidence, status)
+
+    def gather(self, pixels: np.ndarray, *, expert: bool = True) -> tuple[Evidence, np.ndarray]:
+        """The evidence on a page, and the part of the page that it is about."""
+        evidence = self._read(pixels)
+        if evidence.lead < ENOUGH and (inked := views.inked(pixels)) is not None:
+            closer = self._read(inked)
+            if closer.lead > evidence.lead:
+                evidence, pixels = closer, inked
+        if expert and evidence.lead < ENOUGH:
+            for opinion in self.ensemble.consult(pixels):
+                evidence.add_expert(opinion)
+                if evidence.lead >= EXPERT_DECISIVE:
+                    break
+        return evidence, pixels
+
+    def _read(self, pixels: np.ndarray) -> Evidence:
         layout, forecast = self.ensemble.glance(pixels)
-        votes, mass = ring.evidence(layout.rings[0]), layout.rings[0].copy()
-        places = resolver.spots(pixels, forecast)
-        for count in ROUNDS:
-            if batch := list(islice(places, count)):
-                crops = resolver.read(self._resolver, pixels, batch, int(votes.argmax()) % 6)
-                votes += ring.evidence(crops.rings).sum(axis=0)
-                mass += crops.rings.sum(axis=0)
-            if ring.lead(votes) >= DECISIVE:
+        evidence, ahead = Evidence(layout), resolver.spots(pixels, forecast)
+        for count, decisive in ROUNDS:
+            if not (places := list(islice(ahead, count))):
                 break
-        angle, lead = ring.decode(mass, int(votes.argmax())), ring.lead(votes)
-        lines = skew.measure(pixels, angle) if deskew else None
-        angle = (
-            lines.angle
-            if lines
-            else angle
-            if deskew and abs(angles.skew(angle)) > 5
-            else angles.turn(angle)
-        )
-        status = (
-            Status.SURE if lead > 9 else Status.UNSURE if layout.text[0] > 0.5 else Status.NO_TEXT
-        )
-        return Detection(angles.wrap(float(angle)), float(1 - np.exp(-lead / 3)), status)
+            tilt = evidence.best % ring.QUARTER
+            evidence.add_crops(resolver.read(self._resolver, pixels, places, tilt), places)
+            if evidence.lead >= decisive:
+                agreeing, rival = evidence.tally(LEANING)
+                if 5 * rival <= agreeing:  # Otherwise read on: the page may be mixed.
+                    break
+        return evidence
+
+
+def _levelled(pixels: np.ndarray, guess: float) -> float:
+    """The exact angle. A skew that is within its own error is none: it must not tilt a page."""
+    lines = skew.measure(pixels, guess)
+    angle, doubt = (lines.angle, 2 * lines.spread) if lines else (guess, MIN_GUESSED_SKEW_DEG)
+    return angles.turn(angle) if 0.1 < abs(angles.skew(angle)) < doubt else angle

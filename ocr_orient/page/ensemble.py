@@ -1,25 +1,16 @@
 """The 24-class ensemble: a tiny scout that sees every page, and an expert for the hard ones."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
 
+import cv2
 import numpy as np
 
-from ocr_orient.page import views
+from ocr_orient.page import resolver, ring, views
+from ocr_orient.page.evidence import Opinion, Spot
 from ocr_orient.runtime import Folder, Model
 
-EXPERT_SIDE = 208
-
-
-class Opinion(NamedTuple):
-    """What a network says of some views.
-
-    Attributes:
-        rings: Views x 24 probabilities of the text's direction on the page.
-        text: For each view, the probability that it has text.
-    """
-
-    rings: np.ndarray
-    text: np.ndarray
+EXPERT_SIDE, OTHER_SIDES = 224, (160, 320)
+CLOSE_UP_SIDES, CLOSE_UP_PX = (180, 280, 450), 160
 
 
 class Ensemble:
@@ -34,11 +25,23 @@ class Ensemble:
         rings, text, forecast = self.scout(pixels=views.sparse(pixels)[None, None])
         return Opinion(rings, text), forecast[0]
 
-    def study(self, pixels: np.ndarray, side: float = EXPERT_SIDE) -> tuple[Opinion, np.ndarray]:
-        """The expert's opinion, and an H x W map of where it found the text."""
-        rings, text, attention = self.expert(pixels=views.overview(pixels, side)[None, None])
-        return Opinion(rings, text), attention[0, 0]
+    def consult(self, pixels: np.ndarray) -> Iterator[Opinion]:
+        """The expert's opinions, for as long as more are wanted: of the whole image, of close-ups
+        of where it found the text, and of the whole image at other sizes."""
+        opinion, attention = self._study(pixels, EXPERT_SIDE)
+        yield opinion
+        _, _, _, (column, row) = cv2.minMaxLoc(cv2.blur(attention, (3, 3)))
+        y, x = (np.array([row, column]) + 0.5) * pixels.shape[:2] / attention.shape
+        close_ups = [Spot(x, y, views.side(pixels) / side) for side in CLOSE_UP_SIDES]
+        tilt = int(opinion.rings.argmax()) % ring.QUARTER
+        yield resolver.read(self.expert, pixels, close_ups, tilt, CLOSE_UP_PX)
+        for side in OTHER_SIDES:
+            yield self._study(pixels, side)[0]
 
     def probabilities(self, pixels: np.ndarray) -> np.ndarray:
         """The ensemble on its own: the two members' 24 probabilities, averaged."""
-        return (self.glance(pixels)[0].rings[0] + self.study(pixels)[0].rings[0]) / 2
+        return (self.glance(pixels)[0].rings[0] + next(self.consult(pixels)).rings[0]) / 2
+
+    def _study(self, pixels: np.ndarray, side: float) -> tuple[Opinion, np.ndarray]:
+        rings, text, attention = self.expert(pixels=views.overview(pixels, side)[None, None])
+        return Opinion(rings, text), attention[0, 0]

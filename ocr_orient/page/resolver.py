@@ -1,24 +1,17 @@
 """The resolver: crops at reading size, cut level by the angle so far, say which way is up."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from itertools import count
 
 import numpy as np
 
 from ocr_orient.page import ring, views
-from ocr_orient.page.ensemble import Opinion
+from ocr_orient.page.evidence import Opinion, Spot
 from ocr_orient.runtime import Model
 
 MIN_WORTH = 0.02
-NEIGHBOUR_DISCOUNT = 0.8
-
-
-class Spot(NamedTuple):
-    """A place to read: its centre in source pixels, and the source pixels per crop pixel."""
-
-    x: float
-    y: float
-    step: float
+# Within each run of this many crops, the halves of the page already visited are worth less.
+SPREAD_OVER, NEIGHBOUR_DISCOUNT = 4, 0.6
 
 
 def spots(pixels: np.ndarray, forecast: np.ndarray) -> Iterator[Spot]:
@@ -31,17 +24,20 @@ def spots(pixels: np.ndarray, forecast: np.ndarray) -> Iterator[Spot]:
     worth = forecast[first:].copy()
     _, rows, columns = worth.shape
     cell_height, cell_width = pixels.shape[0] / rows, pixels.shape[1] / columns
-    while True:
-        scale, cell = divmod(int(worth.argmax()), rows * columns)
+    for number in count():
+        if number % SPREAD_OVER == 0:
+            spread = worth.copy()
+        scale, cell = divmod(int(spread.argmax()), rows * columns)
         row, column = divmod(cell, columns)
-        last = worth[scale, row, column] < MIN_WORTH
         step = float(steps[first + scale])
         yield Spot((column + 0.5) * cell_width, (row + 0.5) * cell_height, step)
-        if last:
+        if worth[scale, row, column] < MIN_WORTH:
             return
         reach = int(0.6 * views.CROP_PX * step / cell_width)
-        worth[:, _around(row, rows // 3), _around(column, columns // 3)] *= NEIGHBOUR_DISCOUNT
-        worth[_around(scale, 1), _around(row, reach), _around(column, reach)] = 0
+        covered = _around(scale, 1), _around(row, reach), _around(column, reach)
+        worth[covered] = spread[covered] = 0
+        spread[:, _half(row, rows)] *= NEIGHBOUR_DISCOUNT
+        spread[:, :, _half(column, columns)] *= NEIGHBOUR_DISCOUNT
 
 
 def read(
@@ -57,3 +53,8 @@ def read(
 
 def _around(index: int, reach: int) -> slice:
     return slice(max(0, index - reach), index + reach + 1)
+
+
+def _half(index: int, length: int) -> slice:
+    """The half of an axis that `index` is in, and a little more."""
+    return slice(length * 3 // 5) if 2 * index < length else slice(length * 2 // 5, None)

@@ -2,11 +2,15 @@
 
 import numpy as np
 
+from ocr_orient import angles
+
 CLASSES = 24
 STEP_DEG = 360 // CLASSES
+QUARTER = CLASSES // 4
 
-# APART[a, b]: whether two classes are different directions, and not just neighbours.
-APART = np.abs((np.arange(CLASSES) - np.arange(CLASSES)[:, None] + 12) % CLASSES - 12) >= 3
+_STEPS = np.abs(angles.difference(np.arange(CLASSES)[:, None] - np.arange(CLASSES), 0, CLASSES))
+# For each pair of classes: the same direction, a different one, and a very different one.
+NEAR, APART, FAR = (_STEPS <= 1).astype(np.float32), _STEPS >= 3, _STEPS >= 4
 
 _FLOOR = 3e-4
 _NEIGHBOURS = np.arange(-2, 3)
@@ -16,14 +20,9 @@ def decode(probabilities: np.ndarray, peak: int | None = None) -> float:
     """The angle at a class (by default the likeliest), refined by the two on each side of it."""
     peak = int(probabilities.argmax()) if peak is None else peak
     near = probabilities.take(peak + _NEIGHBOURS, mode="wrap")
-    return STEP_DEG * float(peak + near @ _NEIGHBOURS / (near.sum() + 1e-12))
+    return STEP_DEG * float(peak + near @ _NEIGHBOURS / (near.sum() + 1e-30))
 
 
 def evidence(probabilities: np.ndarray) -> np.ndarray:
     """Log-probabilities with a floor, so that no single view can veto a direction."""
     return np.log(probabilities + _FLOOR)
-
-
-def lead(votes: np.ndarray) -> float:
-    """How far the best class is ahead of the best one that is at least 45° from it."""
-    return float(votes.max() - votes[APART[votes.argmax()]].max())

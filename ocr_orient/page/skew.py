@@ -15,7 +15,7 @@ import numpy as np
 from ocr_orient import angles
 from ocr_orient.page import views
 
-ROWS = 1280
+ROWS = 1152
 STRIPS = 40
 SAMPLES = 6  # Across one strip.
 BAND = 0.33  # Cycles a row. Above it there is mostly noise and aliasing.
@@ -26,9 +26,9 @@ TILTS_DEG = np.linspace(-7.5, 7.5, 101)
 # The ray that starts away from the centre is sharper, but may have lost the lines altogether.
 SECOND_RAY_START, RAYS_AGREE = 1 / 8, 3
 
-TIGHT_DEG = 0.015  # A spread that leaves nothing to gain from a second look.
+TIGHT_DEG = 0.02  # A spread that leaves nothing to gain from a second look.
 RULES_AGREE_DEG = 0.3
-MIN_STRENGTH = 1.3
+MIN_STRENGTH, STRENGTH_A_DEGREE = 1.3, 0.08
 MAX_SPREAD_DEG = 0.6
 
 _LAGS = np.arange(1, STRIPS)
@@ -59,11 +59,13 @@ def measure(pixels: np.ndarray, guess: float) -> Lines | None:
     best = _look(pixels, guess)
     if best.spread > TIGHT_DEG and abs(best.angle - guess) > 1:
         best = _look(pixels, best.angle)  # Level by the first answer, the profiles are sharper.
-    if best.spread > 6 * TIGHT_DEG or not best.found:
+    if best.spread > 5 * TIGHT_DEG or not best.found:
         columns = _look(pixels, guess + 90)  # Vertical writing lines up the other way.
         if columns.found and columns.strength > best.strength:
             best = columns._replace(angle=columns.angle - 90)
-    return best if best.found else None
+    # Faint lines far from the guess are more likely a building's than the text's.
+    needed = MIN_STRENGTH + STRENGTH_A_DEGREE * max(0, abs(best.angle - guess) - 2)
+    return best if best.found and best.strength >= needed else None
 
 
 def _look(pixels: np.ndarray, guess: float) -> Lines:
@@ -91,15 +93,13 @@ def _profiles(pixels: np.ndarray, angle: float) -> tuple[np.ndarray, np.ndarray,
     along, across = (width * cos + height * sin) * trim, (width * sin + height * cos) * trim
     rows = min(ROWS, cv2.getOptimalDFTSize(max(64, round(across))))
     size, steps = (STRIPS * SAMPLES, rows + 1), (along / (STRIPS * SAMPLES), across / rows)
-    view = views.cut(pixels, (width / 2, height / 2), steps, angle, size)
+    view = cv2.transpose(views.cut(pixels, (width / 2, height / 2), steps, angle, size))
 
-    def strip_sums(values: np.ndarray) -> np.ndarray:
-        sums = values.reshape(-1, SAMPLES).astype(np.float32) @ np.ones(SAMPLES, np.float32)
-        return cv2.transpose(sums.reshape(-1, STRIPS))
+    def strip_sums(columns: np.ndarray) -> np.ndarray:
+        return columns.reshape(STRIPS, SAMPLES, -1).sum(axis=1, dtype=np.uint16).astype(np.float32)
 
     edges = np.diff(strip_sums(view))
-    flat = view.ravel()[size[0] - 1 :]
-    busy = cv2.blur(strip_sums(cv2.absdiff(flat[1:], flat[:-1])), NEARBY)
+    busy = cv2.blur(strip_sums(cv2.absdiff(view, np.roll(view, 1, axis=0)))[:, 1:], NEARBY)
     contrast = cv2.blur(np.abs(edges), NEARBY)
     texture = busy / (busy + STRAIGHT_PENALTY * contrast + 1)
     return edges / (contrast + FAINT), texture * texture, steps[0] * SAMPLES / steps[1]

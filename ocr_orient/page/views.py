@@ -60,6 +60,27 @@ def cut(
     return gray(cv2.warpAffine(pixels, np.array(matrix), size, None, flags, cv2.BORDER_REPLICATE))
 
 
+def inked(pixels: np.ndarray) -> np.ndarray | None:
+    """The part of a nearly empty page that holds its largest patch of ink, if that is small."""
+    view = overview(pixels, min(500, side(pixels)))
+    edges = cv2.morphologyEx(view, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    ink = (edges > max(12, edges.max() // 3)).astype(np.uint8)
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(ink, np.ones((21, 21))))
+    if count < 2:
+        return None
+    patch = 1 + int(np.bincount(labels[ink > 0], minlength=count)[1:].argmax())
+    x, y, width, height, _ = boxes[patch]
+    if width * height > view.size / 6:
+        return None
+    margin_x, margin_y = max(0, height // 3 - width) // 2, max(0, width // 3 - height) // 2
+    down, across = pixels.shape[0] / view.shape[0], pixels.shape[1] / view.shape[1]
+    rows = slice(max(0, int((y - margin_y) * down)), math.ceil((y + height + margin_y) * down))
+    columns = slice(
+        max(0, int((x - margin_x) * across)), math.ceil((x + width + margin_x) * across)
+    )
+    return pixels[rows, columns]
+
+
 def _whole_cells(pixels: np.ndarray, view_side: float) -> tuple[int, int]:
     cells = view_side / side(pixels) / CELL_PX
     # However thin the image, a view has at least two cells across and a bounded length.

@@ -12,7 +12,7 @@ import numpy as np
 import onnx
 import torch
 from onnx import helper, numpy_helper
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from ocr_orient import runtime
@@ -73,7 +73,7 @@ def save_weights(network: nn.Module, name: str, folder: Path) -> None:
         key: (value.half() if value.ndim > 1 and value.is_floating_point() else value).contiguous()
         for key, value in network.state_dict().items()
     }
-    save_file(tensors, folder / f"{name}.safetensors")
+    (folder / f"{name}.safetensors").write_bytes(save(tensors))
 
 
 def load_weights(network: nn.Module, name: str, folder: Path = runtime.SHIPPED) -> None:

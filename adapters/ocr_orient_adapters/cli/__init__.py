@@ -15,6 +15,7 @@ from ocr_orient_adapters.cli.evaluate import evaluate
 from ocr_orient_adapters.cli.fix import FixCommand, fix
 from ocr_orient_adapters.cli.label import label
 from ocr_orient_adapters.cli.read import read
+from ocr_orient_adapters.cli.train import train
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -29,6 +30,7 @@ app.command()(detect)
 app.command()(compare)
 app.command()(evaluate)
 app.command()(label)
+app.command()(train)
 app.command()(read)
 
 

@@ -9,12 +9,11 @@ import typer
 
 from ocr_orient import evaluation
 from ocr_orient.errors import InputError
-from ocr_orient.manifest import Row, read_manifest
+from ocr_orient.manifest import NOT_PAGES, Row, read_manifest
 from ocr_orient.page.cascade import Cascade
 from ocr_orient_adapters.cli import console, options
 from ocr_orient_adapters.options import cores
 
-_NOT_PAGES = ("lines", "words", "warped")
 _COLUMNS = {"acc_7.5": "Acc@7.5 %", "acc_15": "Acc@15 %", "severe90": "severe90 %", "mae": "MAE °"}
 
 
@@ -32,7 +31,7 @@ def evaluate(
     rows = [
         row
         for row in read_manifest(manifest)
-        if row.split == split.lower() and row.angle is not None and row.domain not in _NOT_PAGES
+        if row.split == split.lower() and row.angle is not None and row.domain not in NOT_PAGES
     ]
     if not rows:
         raise InputError(

@@ -1,0 +1,70 @@
+"""Fit the page policy's two logistic models, on images that the networks did not learn from.
+
+python -m ocr_orient.training.page.calibration FOLDER MANIFEST...
+"""
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from ocr_orient import angles, evaluation
+from ocr_orient.manifest import NOT_PAGES, Row, read_manifest
+from ocr_orient.page import policy
+from ocr_orient.page.cascade import Cascade
+from ocr_orient.training import export
+
+UNCALIBRATED = dict.fromkeys(("has_text", "is_right"), [0.0] * policy.FEATURES)
+
+
+def calibrate(
+    folder: Path, rows: Iterable[Row], prior: dict[str, list[float]], strength: float
+) -> None:
+    """Write a model folder's calibration.
+
+    Args:
+        folder: It holds the three page models.
+        rows: Each is seen as it is and at random angles; images without text more often, as
+            they are few.
+        prior: The weights to start from.
+        strength: How hard the weights are pulled towards `prior`.
+    """
+    export.update_settings("resolver", folder, **prior)
+    cascade, rng = Cascade(folder, threads=1), Random(0)
+    seen, truths = [], []
+    for row in rows:
+        pixels = row.gray()
+        for view in range(2 if row.angle is not None else 6):
+            angle = rng.uniform(0, 360) if view else 0
+            evidence, _ = cascade.gather(evaluation.turned(pixels, angle, frameless=view > 1))
+            off = abs(angles.difference(evidence.angle, (row.angle or 0) + angle))
+            seen.append(policy.features(evidence))
+            truths.append((row.angle is not None, row.angle is not None and off <= 15))
+    fitted = {
+        name: _logistic(np.array(seen), truth, np.array(prior[name]), strength).round(4).tolist()
+        for name, truth in zip(UNCALIBRATED, np.array(truths).T, strict=True)
+    }
+    export.update_settings("resolver", folder, **fitted)
+
+
+def _logistic(x: np.ndarray, y: np.ndarray, prior: np.ndarray, strength: float) -> np.ndarray:
+    """Ridge logistic regression by Newton's method, in steps short enough not to overshoot."""
+    weights = prior.copy()
+    for _ in range(200):
+        p = (1 + np.tanh(x @ weights / 2)) / 2
+        slope = x.T @ (p - y) + strength * (weights - prior)
+        step = np.linalg.solve((x.T * p * (1 - p)) @ x + strength * np.eye(len(prior)), slope)
+        weights -= step / max(1, np.abs(x @ step).max())
+    return weights
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("manifests", type=Path, nargs="+")
+    options = parser.parse_args()
+    every = [row for path in options.manifests for row in read_manifest(path)]
+    chosen = [row for row in every if row.split == "val" and row.domain not in NOT_PAGES]
+    calibrate(options.folder, chosen, UNCALIBRATED, strength=0.3)

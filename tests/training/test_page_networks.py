@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+import torch
+
+from ocr_orient import runtime
+from ocr_orient.training.page.networks import PageNetworks
+from tests.pages import text_page
+
+NAMES = ["scout", "resolver", "expert"]
+
+
+@pytest.fixture(scope="module")
+def networks():
+    shipped = PageNetworks()
+    shipped.load(runtime.SHIPPED)
+    return shipped.eval().requires_grad_(False)
+
+
+def views(name):
+    page = np.asarray(text_page(20, dpi=100))
+    height, width = (64, 64) if name == "resolver" else (96, 160)
+    return np.stack([page[top : top + height, 500 : 500 + width] for top in (350, 600)])[:, None]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_quarter_turn_of_the_input_turns_the_answer(networks, name):
+    pixels = torch.from_numpy(views(name))
+    before, after = (getattr(networks, name)(x) for x in (pixels, pixels.rot90(-1, (2, 3))))
+    assert (before.ring - before.ring.roll(6, 1)).abs().max() > 1
+    close = {"atol": 1e-3, "rtol": 1e-3}
+    torch.testing.assert_close(after.ring, before.ring.roll(6, 1), **close)
+    torch.testing.assert_close(after.text, before.text, **close)
+    torch.testing.assert_close(after.spots, before.spots.rot90(-1, (2, 3)), **close)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_onnx_agrees_with_torch_as_shipped_and_as_exported_anew(networks, name, tmp_path):
+    networks.save(tmp_path)
+    answer = getattr(networks, name)(torch.from_numpy(views(name)))
+    for folder in (runtime.SHIPPED, tmp_path):
+        rings, text, *_ = runtime.Model(name, folder)(pixels=views(name))
+        np.testing.assert_allclose(rings, answer.ring.softmax(1), atol=0.01)
+        np.testing.assert_allclose(text, answer.text.sigmoid(), atol=0.01)

@@ -9,15 +9,18 @@ import numpy as np
 
 from ocr_orient import images
 from ocr_orient.images import ImageLike
-from ocr_orient.lines.crops import HEIGHT, lay_flat, load_all, strip
+from ocr_orient.lines.crops import HEIGHT, lay_flat, load_all, middle, strip
 from ocr_orient.runtime import Folder, Model
 
 QUICK, CAREFUL = "lines-quick", "lines-careful"
 
-# How much of a line each stage sees, in line heights, and the probability that ends the search.
-_GLANCE, _SKIM, _LOOK = 3, 8, 8
-_PLAIN, _SETTLED = 0.96, 0.95
-_SCALES = (0.85, 1.2)  # These vote with the careful look itself.
+# In line heights: how much of a line is seen at first and at most, and the longest "word".
+_GLANCE, _LOOK, _WORD = 3, 7, 5
+# The probabilities that end the search. A second look at a word costs less than at a line.
+_PLAIN_WORD, _PLAIN_LINE, _SETTLED = 0.99, 0.96, 0.95
+# Scales and rises that vote with the careful look. Words in photos often slope across their box.
+_SCALES = ((0.85, 0.0), (1.2, 0.0))
+_SLOPES = ((1.35, 0.37), (1.35, -0.37))
 
 _NEIGHBOURS = 3  # On each side.
 _BATCH_PX = 2048  # A larger batch falls out of the processor's cache.
@@ -77,34 +80,34 @@ class LineClassifier:
         return [LineDirection(turn if p >= threshold else 0, p, turn) for turn, p in found]
 
     def _chances(self, flats: list[np.ndarray]) -> np.ndarray:
-        found = logits(self._quick, flats, _GLANCE)
-        unclear = [i for i in _below(found, _PLAIN) if _aspect(flats[i]) > 1.5 * _GLANCE]
-        if unclear:
-            found[unclear] = logits(self._quick, [flats[i] for i in unclear], _SKIM)
-        if unclear := _below(found, _PLAIN):
-            found[unclear] = logits(self._careful, [flats[i] for i in unclear], _LOOK)
-        if unclear := _below(found, _SETTLED):
-            views = [_zoomed(flats[i], scale) for i in unclear for scale in _SCALES]
-            votes = logits(self._careful, views, _LOOK).reshape(len(unclear), -1, 4)
-            found[unclear] = (found[unclear] + votes.sum(1)) / (1 + len(_SCALES))
+        short = np.array([_aspect(flat) <= _WORD for flat in flats])
+        plain = np.where(short, _PLAIN_WORD, _PLAIN_LINE)
+        found = logits(self._quick, [middle(flat, _GLANCE) for flat in flats])
+        parts = {i: middle(_without_gaps(flats[i]), _LOOK) for i in _below(found, plain)}
+        if not parts:
+            return softmax(found)
+        longer = [i for i in parts if not short[i]]
+        found[longer] = logits(self._quick, [parts[i] for i in longer])
+        unclear = _below(found, plain)
+        found[unclear] = logits(self._careful, [parts[i] for i in unclear])
+        for i in _below(found, _SETTLED):
+            ways = _SCALES + _SLOPES if short[i] else _SCALES
+            votes = logits(self._careful, [_varied(parts[i], *way) for way in ways])
+            found[i] = (found[i] + votes.sum(0)) / (1 + len(ways))
         return softmax(found)
 
 
-def logits(model: Model, flats: Sequence[np.ndarray], span: int) -> np.ndarray:
-    """N x 4 calibrated logits, from at most `span` line heights of each flat crop.
-
-    Crops of a like length share a batch.
-    """
+def logits(model: Model, flats: Sequence[np.ndarray]) -> np.ndarray:
+    """N x 4 calibrated logits for flat crops. Those of a like length share a batch."""
     by_length = defaultdict(list)
     for index, flat in enumerate(flats):
-        part = _excerpt(flat, span)
-        width_px = 2 * round(HEIGHT * _aspect(part) / 2)
-        by_length[max(2 * HEIGHT, -(-width_px // 16) * 16)].append((index, part, width_px))
+        width_px = 2 * round(HEIGHT * _aspect(flat) / 2)
+        by_length[max(2 * HEIGHT, -(-width_px // 16) * 16)].append((index, flat, width_px))
     found = np.empty((len(flats), 4), np.float32)
     for canvas_px, lines in by_length.items():
         size = max(1, _BATCH_PX // canvas_px)
         for batch in (lines[start : start + size] for start in range(0, len(lines), size)):
-            image = np.stack([strip(part, width_px, canvas_px) for _, part, width_px in batch])
+            image = np.stack([strip(flat, width_px, canvas_px) for _, flat, width_px in batch])
             found[[index for index, _, _ in batch]] = model(image=image)[0]
     return found / model.settings["temperature"]
 
@@ -115,7 +118,7 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return odds / odds.sum(-1, keepdims=True)
 
 
-def _below(logits: np.ndarray, probability: float) -> list[int]:
+def _below(logits: np.ndarray, probability: float | np.ndarray) -> list[int]:
     return np.flatnonzero(softmax(logits).max(1) < probability).tolist()
 
 
@@ -123,24 +126,26 @@ def _aspect(flat: np.ndarray) -> float:
     return flat.shape[1] / flat.shape[0]
 
 
-def _excerpt(flat: np.ndarray, span: int) -> np.ndarray:
-    """The middle of a long line, or for a longer look, its middle once the blanks are closed."""
-    if span > _GLANCE and _aspect(flat) > span:
-        pixels = images.gray(np.ascontiguousarray(flat))
-        contrast = np.ptp(pixels, axis=0)
-        inked = (contrast >= contrast.max() / 3).astype(np.uint8)[None]
-        near = cv2.dilate(inked, np.ones((1, len(flat) | 1), np.uint8))[0] > 0
-        flat = pixels[:, near] if near.sum() >= len(flat) else pixels
-    cut = max(0, flat.shape[1] - span * len(flat)) // 2
-    return flat[:, cut : flat.shape[1] - cut]
+def _without_gaps(flat: np.ndarray) -> np.ndarray:
+    """The line in gray. A long one loses its wide blanks, so that its middle holds text."""
+    pixels = images.gray(np.ascontiguousarray(flat))
+    if _aspect(flat) <= _LOOK:
+        return pixels
+    contrast = np.ptp(pixels, axis=0)
+    inked = (contrast >= contrast.max() / 3).astype(np.uint8)[None]
+    near = cv2.dilate(inked, np.ones((1, len(flat) | 1), np.uint8))[0] > 0
+    return pixels[:, near] if near.sum() > len(flat) else pixels
 
 
-def _zoomed(flat: np.ndarray, scale: float) -> np.ndarray:
-    """The line with its margins trimmed or widened, which scales its text in the input."""
-    margin = round(len(flat) * (1 / scale - 1) / 2)
-    rows = np.arange(-margin, len(flat) + margin).clip(0, len(flat) - 1)
-    padded = flat[rows]
-    return padded if _aspect(padded) >= 1 else flat
+def _varied(flat: np.ndarray, scale: float, rise: float) -> np.ndarray:
+    """The line with its text scaled within the crop, and levelled by `rise` line heights."""
+    height, width = flat.shape
+    rows = min(width, max(1, round(height / scale)))
+    slope = rise * height / width
+    to_source = np.array([(1, 0, 0), (slope, 1, (height - rows - slope * (width - 1)) / 2)])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    values = flat.astype(np.float32)
+    return cv2.warpAffine(values, to_source, (width, rows), None, flags, cv2.BORDER_REPLICATE)
 
 
 def _with_neighbours(chances: np.ndarray) -> np.ndarray:

@@ -84,6 +84,12 @@ def lay_flat(pixels: np.ndarray) -> tuple[np.ndarray, bool]:
     return (np.rot90(pixels) if tall else pixels), tall
 
 
+def middle(flat: np.ndarray, heights: int) -> np.ndarray:
+    """The middle of a flat crop, at most that many times as long as it is high."""
+    cut = max(0, flat.shape[1] - heights * len(flat)) // 2
+    return flat[:, cut : flat.shape[1] - cut]
+
+
 def strip(pixels: np.ndarray, width_px: int, canvas_px: int) -> np.ndarray:
     """A flat crop as 1 x HEIGHT x `canvas_px` network input: resized, normalised and centred.
 

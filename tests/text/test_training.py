@@ -12,7 +12,7 @@ from ocr_orient.lines import LineClassifier
 from ocr_orient.lines.crops import lay_flat
 from ocr_orient.manifest import read_manifest
 from ocr_orient.training import export, loop, strips
-from ocr_orient.training.lines import finetune, harvest, rehearsal
+from ocr_orient.training.lines import finetune, harvest, rehearsal, tuning
 from ocr_orient.training.synthetic import fonts, glyphs, lettering, lines
 from ocr_orient.training.words import train
 from ocr_orient.training.words.network import Reader
@@ -115,7 +115,8 @@ def test_lines_cut_from_a_turned_page_are_upright(tmp_path):
     assert np.mean([line.guess == 0 for line in found]) > 0.97
 
 
-def test_fine_tuning_learns_a_new_script_and_keeps_the_old_ones(tmp_path):
+def test_fine_tuning_learns_a_new_script_and_keeps_the_old_ones(tmp_path, monkeypatch):
+    monkeypatch.setattr(tuning, "_LOOKS", 70)
     words = [word for word in " ".join(PARAGRAPHS).split() if len(word) > 4][:70]
     # Letters that hang from their baseline, which the shipped weights take for upside down.
     crops = [

@@ -8,7 +8,7 @@ import torch
 
 from ocr_orient.lines import LineClassifier
 from ocr_orient.lines.classifier import CAREFUL, QUICK, logits, softmax
-from ocr_orient.lines.crops import HEIGHT, lay_flat
+from ocr_orient.lines.crops import HEIGHT, lay_flat, middle
 from ocr_orient.runtime import Model
 from ocr_orient.training import export
 from ocr_orient.training.lines.network import Classifier
@@ -24,7 +24,7 @@ def save(classifier: Classifier, folder: Path, upright: Sequence[np.ndarray]) ->
     example = {"image": torch.zeros(2, 1, HEIGHT, 2 * HEIGHT)}
     for name, network in ((QUICK, classifier.quick), (CAREFUL, classifier.careful)):
         export.export(network, name, folder, example, {"image": [0, 2, 3]}, {"temperature": 1})
-        raw = logits(Model(name, folder), flats, span=4)
+        raw = logits(Model(name, folder), [middle(flat, 4) for flat in flats])
         # The second term holds the temperature near 1 when a few crops are all right.
         best = min(
             _TEMPERATURES,

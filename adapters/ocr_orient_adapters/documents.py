@@ -58,6 +58,10 @@ class Page(ABC):
     def detect(self) -> tuple[Detection, str]:
         """The direction of its text, and what that was found from."""
 
+    def was_deskewed(self) -> bool:
+        """Whether it shows that an earlier run deskewed it. Pixels cannot."""
+        return False
+
     @abstractmethod
     def plan(self, correction: float) -> Any:
         """How its document's writer is to turn it. The result has a 2 x 3 `matrix`."""

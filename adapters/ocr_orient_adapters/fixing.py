@@ -11,7 +11,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ocr_orient import Status, decoding
+from ocr_orient import Status, Transform, angles, decoding, images
+from ocr_orient.detection import MIN_SKEW_DEG
 from ocr_orient.errors import InputError, OrientError, OutputError
 from ocr_orient_adapters import storage
 from ocr_orient_adapters.documents import Document, Page, open_document
@@ -23,6 +24,7 @@ from ocr_orient_adapters.reports.records import rounded
 Progress = Callable[[int, int], None]
 
 _THUMBNAIL_PX = 440
+_SLIGHT_SKEW_DEG = 1
 _DOUBTS = {
     Status.UNSURE: "the direction is unsure",
     Status.NO_TEXT: "no text",
@@ -83,6 +85,8 @@ def _judge(options: Options, page: Page) -> PageRecord:
     if correction is None:
         found, evidence = page.detect()
         correction, reason = found.correction_ccw_deg, _DOUBTS.get(found.status, evidence)
+        if _skew_is_noise(page, correction, options):
+            correction, reason = found.turn, f"{reason}; its slight skew is not certain"
     correction = rounded(correction)  # So that applying a report repeats the run exactly.
     action = Action.of(correction)
     # Some OCR programs ignore the tag. That does not matter for a picture without text.
@@ -108,6 +112,19 @@ def _judge(options: Options, page: Page) -> PageRecord:
         thumbnail=thumbnail(page.view) if options.thumbnails else None,
         move=move,
     )
+
+
+def _skew_is_noise(page: Page, correction: float, options: Options) -> bool:
+    """Whether undoing a slight skew would not level the page, so that each run would try again.
+
+    One word, or a photo in perspective, has no angle that holds to a tenth of a degree.
+    """
+    if not 0 < abs(angles.skew(correction)) < _SLIGHT_SKEW_DEG:
+        return False
+    if page.was_deskewed():
+        return True
+    trial = images.transformed(page.view, Transform(correction, images.size(page.view)))
+    return abs(options.orienter.detect(trial).skew) >= MIN_SKEW_DEG
 
 
 def _rewrite(document: Document, report: FileReport, target: Path) -> FileReport:

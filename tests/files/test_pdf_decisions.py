@@ -77,6 +77,21 @@ def test_fixing_a_fixed_file_copies_it(tmp_path):
     assert twice.read_bytes() == once.read_bytes()
 
 
+@pytest.mark.parametrize(("forced", "correction"), [(0.5, 0), (3, 357)])
+def test_a_deskewed_page_is_moved_again_only_for_more_than_a_degree(tmp_path, forced, correction):
+    fix_pdf(scan_pdf(tmp_path / "in.pdf", [0]), tmp_path / "once.pdf", angle=forced)
+    [page] = fix_pdf(tmp_path / "once.pdf", tmp_path / "twice.pdf").pages
+    assert off_by(page.correction, correction) < 0.1
+
+
+def test_a_slight_skew_is_corrected_only_if_that_levels_the_page(tmp_path, monkeypatch):
+    paths = scan_pdf(tmp_path / "in.pdf", [90.5]), tmp_path / "out.pdf"
+    assert off_by(fix_pdf(*paths).pages[0].correction, 90.5) < 0.05
+    stubborn = ocr_orient.Detection(90.5, 1.0, ocr_orient.Status.SURE)
+    monkeypatch.setattr(ocr_orient.Orienter, "detect", lambda *_: stubborn)
+    assert fix_pdf(*paths).pages[0].correction == 90
+
+
 def test_no_deskew_only_turns(tmp_path):
     source = scan_pdf(tmp_path / "in.pdf", [93, 2])
     report = fix_pdf(source, tmp_path / "out.pdf", deskew=False)

@@ -165,6 +165,10 @@ class PdfPage(Page):
             level = replace(level, status=Status.MIXED)
         return level, "by its pixels"
 
+    def was_deskewed(self) -> bool:
+        with self.document.reading():
+            return editing.is_wrapped(self.source)
+
     def plan(self, correction: float) -> geometry.Move:
         if not angles.skew(correction):
             return geometry.plan_turn(self.sheet, correction)

@@ -8,6 +8,8 @@ import pikepdf
 from ocr_orient_adapters.pdf import annotations, destinations, geometry, objects
 from ocr_orient_adapters.pdf.geometry import Move
 
+_MARK = b"% ocr-orient\n"
+
 
 def move_pages(pdf: pikepdf.Pdf, moves: Sequence[tuple[pikepdf.Page, Move]]) -> None:
     """Turn and deskew pages, with everything that points into them."""
@@ -24,6 +26,14 @@ def move_pages(pdf: pikepdf.Pdf, moves: Sequence[tuple[pikepdf.Page, Move]]) -> 
             deskewed[page.obj.objgen] = move.content, move.before.box
     if deskewed:
         destinations.move(pdf, deskewed)
+
+
+def is_wrapped(page: pikepdf.Page) -> bool:
+    """Whether a page's content starts with a matrix of ours."""
+    streams = objects.elements(page.obj.get("/Contents"))
+    return any(
+        s.read_bytes().startswith(_MARK) for s in streams[:1] if isinstance(s, pikepdf.Stream)
+    )
 
 
 class _Balance(pikepdf.TokenFilter):
@@ -59,7 +69,7 @@ def _wrap_content(
     clip = objects.spelled([*box[:2], box[2] - box[0], box[3] - box[1]])
     opening = f"q {objects.spelled(geometry.to_pdf(matrix), 6)} cm {clip} re W n\n"
     closing = "\nQ" * (balance.depth + 1)
-    first, last = pdf.make_stream(opening.encode()), pdf.make_stream(closing.encode())
+    first, last = pdf.make_stream(_MARK + opening.encode()), pdf.make_stream(closing.encode())
     page.obj.Contents = pikepdf.Array([first, *streams, last])
 
 

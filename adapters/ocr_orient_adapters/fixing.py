@@ -19,7 +19,7 @@ from ocr_orient_adapters.documents import Document, Page, open_document
 from ocr_orient_adapters.image_files import export
 from ocr_orient_adapters.options import Options
 from ocr_orient_adapters.reports import Action, FileReport, Outcome, PageRecord
-from ocr_orient_adapters.reports.records import rounded
+from ocr_orient_adapters.reports.records import TAG_KEPT, rounded
 
 Progress = Callable[[int, int], None]
 
@@ -89,11 +89,14 @@ def _judge(options: Options, page: Page) -> PageRecord:
             correction, reason = found.turn, f"{reason}; its slight skew is not certain"
     correction = rounded(correction)  # So that applying a report repeats the run exactly.
     action = Action.of(correction)
-    # Some OCR programs ignore the tag. That does not matter for a picture without text.
-    if action is Action.LEFT and page.upright_by_tag and reason != _DOUBTS[Status.NO_TEXT]:
-        action = Action.STORED_UPRIGHT
+    if action is Action.LEFT and page.upright_by_tag:
+        # Some OCR programs ignore the tag. That is no reason to re-encode a mere picture.
+        if found and found.status is not Status.MIXED and found.confidence < 0.5:
+            reason = TAG_KEPT
+        else:
+            action = Action.STORED_UPRIGHT
     move = matrix = None
-    if options.dewarps(page.number) and reason != _DOUBTS[Status.NO_TEXT]:
+    if options.dewarps(page.number) and reason not in (_DOUBTS[Status.NO_TEXT], TAG_KEPT):
         flattening = page.plan_dewarp(correction)
         if not isinstance(flattening, str):
             action, move = Action.DEWARPED, flattening

@@ -96,6 +96,13 @@ def test_pixels_are_stored_as_the_tag_showed_them(tmp_path, suffix, orientation)
         assert report.changed == bool(angle or orientation > 1)
 
 
+def test_a_tag_is_reset_on_text_but_not_on_a_picture(tmp_path):
+    text_page(270).save(tmp_path / "text.jpg", exif=exif_with(6))
+    Image.radial_gradient("L").save(tmp_path / "picture.jpg", exif=exif_with(6))
+    assert fix(tmp_path / "text.jpg")[0].size == text_page().size
+    assert not fix(tmp_path / "picture.jpg")[1].changed
+
+
 @pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp", "heic"])
 def test_a_crooked_page_comes_out_level_with_its_metadata(tmp_path, suffix):
     if suffix == "heic":

@@ -10,7 +10,7 @@ from ocr_orient import Status, angles
 from ocr_orient.errors import InputError, UsageError
 from ocr_orient.tables import Cells, read_table
 from ocr_orient_adapters.options import Options
-from ocr_orient_adapters.reports.records import FORMAT, Action
+from ocr_orient_adapters.reports.records import FORMAT, TAG_KEPT, Action
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,9 @@ def _correction(row: Cells) -> float | None:
     if len(found) == 3 and abs(angles.difference(found[0], found[1] + found[2])) > 1:
         raise InputError(f"{row.place}: angle or turn was edited; edit only the correction")
     correction = row.number("correction")
-    return None if not correction and row.get("status") == Status.NO_TEXT else correction
+    # A forced 0 would store its pixels upright.
+    is_picture = row.get("status") == Status.NO_TEXT or row.get("reason") == TAG_KEPT
+    return None if is_picture and not correction else correction
 
 
 def _json_rows(path: Path) -> list[Cells]:

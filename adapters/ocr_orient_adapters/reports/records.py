@@ -7,6 +7,7 @@ from typing import Any
 from ocr_orient import Detection, Status, angles
 
 FORMAT = 1
+TAG_KEPT = "probably a picture, so its EXIF orientation stays"
 
 
 class Action(StrEnum):

@@ -20,6 +20,7 @@ from benchmarks.crops import colour, percent, turned
 from ocr_orient.lines import LineClassifier
 from ocr_orient.manifest import PAGE_DOMAINS, Row
 from ocr_orient.metrics import bootstrap_interval
+from ocr_orient.words import WordReader
 from ocr_orient_adapters import paddle
 from ocr_orient_adapters.comparison.scores import count_edits
 from tests.offline_paddle import offline_paddle
@@ -34,8 +35,9 @@ Placed = tuple[str, tuple[int, int, int, int]]
 def accuracy(rows: list[Row], options: argparse.Namespace) -> dict[str, Any]:
     """Every crop at every turn, with no help from neighbours."""
     classifier, peer = LineClassifier(models=options.models), crops.rapidocr()
+    helped = LineClassifier(models=options.models, reader=WordReader(models=options.models))
     right, guessed, errors = defaultdict(list), defaultdict(list), defaultdict(list)
-    answers = []
+    answers, with_reader = [], []
     for row in (row for row in rows if row.domain in ("lines", "words")):
         views = [turned(colour(row), turn) for turn in TURNS]
         found = classifier.classify(views, neighbours=False)
@@ -43,7 +45,10 @@ def accuracy(rows: list[Row], options: argparse.Namespace) -> dict[str, Any]:
         for group in (row.domain, f"{row.domain}/{row.source}"):
             right[group].append([line.turn for line in found] == np.array(TURNS))
             guessed[group].append([line.guess for line in found] == np.array(TURNS))
-        if row.domain == "lines":
+        if row.domain == "words":
+            second = helped.classify(views, neighbours=False)
+            with_reader.append([line.turn for line in second] == np.array(TURNS))
+        else:
             upright, inverted = peer.cls_and_rotate(views[::2])[1].cls_res
             errors["ours"].append((found[0].turn != 0) + (found[2].turn != 180))
             errors["peer_best_guess"].append((upright[0] != "0") + (inverted[0] != "180"))
@@ -58,6 +63,7 @@ def accuracy(rows: list[Row], options: argparse.Namespace) -> dict[str, Any]:
             group: {"crops": len(hits), "turn": percent(hits), "guess": percent(guessed[group])}
             for group, hits in sorted(right.items())
         },
+        "words_with_reader": percent(with_reader),
         "calibration": [
             {
                 "crops": int(chosen.sum()),

@@ -9,10 +9,9 @@ import numpy as np
 from ocr_orient.errors import EngineError
 from ocr_orient.lines import LineClassifier
 from ocr_orient_adapters.extras import require
+from ocr_orient_adapters.line_turns import line_turns
 
 Engine = TypeVar("Engine")
-
-_LONG = 1.5  # From this aspect on, RapidOCR has already laid a crop on its long side.
 
 
 def attach(engine: Engine, lines: LineClassifier | None = None) -> Engine:
@@ -34,11 +33,7 @@ class _LineStep:
 
     def __call__(self, crops: Sequence[np.ndarray]) -> Any:
         started = time.perf_counter()
-        turned, labels = [], []
-        for crop, line in zip(crops, self._classifier.classify(crops), strict=True):
-            turn = line.turn
-            if crop.shape[1] >= _LONG * crop.shape[0]:
-                turn = 180 * (turn in (90, 180))  # The recogniser reads columns lying at 270.
-            turned.append(np.ascontiguousarray(np.rot90(crop, turn // 90)))
-            labels.append((str(turn), line.confidence))
+        turns = line_turns(self._classifier, crops, quarters=True)
+        turned = [np.rot90(c, turn // 90).copy() for c, (turn, _) in zip(crops, turns, strict=True)]
+        labels = [(str(turn), confidence) for turn, confidence in turns]
         return self._output(img_list=turned, cls_res=labels, elapse=time.perf_counter() - started)

@@ -3,14 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from ocr_orient import images
 from ocr_orient.images import ImageLike
-from ocr_orient.lines.crops import HEIGHT, lay_flat, load_all, middle, strip
+from ocr_orient.lines.crops import HEIGHT, lay_flat, load_all, middle, strip, varied
 from ocr_orient.runtime import Folder, Model
+
+if TYPE_CHECKING:
+    from ocr_orient.words import WordReader
 
 QUICK, CAREFUL = "lines-quick", "lines-careful"
 
@@ -48,11 +52,15 @@ class LineClassifier:
     Args:
         threads: CPU threads for one call.
         models: A model folder, such as `ocr-orient train` writes.
+        reader: For Latin words in photos: it gives a second opinion on short, unclear crops.
     """
 
-    def __init__(self, *, threads: int = 1, models: Folder = None) -> None:
+    def __init__(
+        self, *, threads: int = 1, models: Folder = None, reader: "WordReader | None" = None
+    ) -> None:
         self._quick = Model(QUICK, models, threads)
         self._careful = Model(CAREFUL, models, threads)
+        self._reader = reader
 
     def classify(
         self, crops: Iterable[ImageLike], *, neighbours: bool = True
@@ -92,8 +100,10 @@ class LineClassifier:
         found[unclear] = logits(self._careful, [parts[i] for i in unclear])
         for i in _below(found, _SETTLED):
             ways = _SCALES + _SLOPES if short[i] else _SCALES
-            votes = logits(self._careful, [_varied(parts[i], *way) for way in ways])
+            votes = logits(self._careful, [varied(parts[i], *way) for way in ways])
             found[i] = (found[i] + votes.sum(0)) / (1 + len(ways))
+            if self._reader and short[i] and _below(found[[i]], _SETTLED):
+                found[i] = found[i] / 2 + self._reader.legibility(flats[i])  # It errs less.
         return softmax(found)
 
 
@@ -135,17 +145,6 @@ def _without_gaps(flat: np.ndarray) -> np.ndarray:
     inked = (contrast >= contrast.max() / 3).astype(np.uint8)[None]
     near = cv2.dilate(inked, np.ones((1, len(flat) | 1), np.uint8))[0] > 0
     return pixels[:, near] if near.sum() > len(flat) else pixels
-
-
-def _varied(flat: np.ndarray, scale: float, rise: float) -> np.ndarray:
-    """The line with its text scaled within the crop, and levelled by `rise` line heights."""
-    height, width = flat.shape
-    rows = min(width, max(1, round(height / scale)))
-    slope = rise * height / width
-    to_source = np.array([(1, 0, 0), (slope, 1, (height - rows - slope * (width - 1)) / 2)])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    values = flat.astype(np.float32)
-    return cv2.warpAffine(values, to_source, (width, rows), None, flags, cv2.BORDER_REPLICATE)
 
 
 def _with_neighbours(chances: np.ndarray) -> np.ndarray:

@@ -90,6 +90,17 @@ def middle(flat: np.ndarray, heights: int) -> np.ndarray:
     return flat[:, cut : flat.shape[1] - cut]
 
 
+def varied(flat: np.ndarray, scale: float, rise: float = 0) -> np.ndarray:
+    """A flat crop with its text scaled within the crop, and levelled by `rise` line heights."""
+    height, width = flat.shape[:2]
+    rows = min(width, max(1, round(height / scale)))
+    slope = rise * height / width
+    to_source = np.array([(1, 0, 0), (slope, 1, (height - rows - slope * (width - 1)) / 2)])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    values = images.gray(np.ascontiguousarray(flat)).astype(np.float32)
+    return cv2.warpAffine(values, to_source, (width, rows), None, flags, cv2.BORDER_REPLICATE)
+
+
 def strip(pixels: np.ndarray, width_px: int, canvas_px: int) -> np.ndarray:
     """A flat crop as 1 x HEIGHT x `canvas_px` network input: resized, normalised and centred.
 

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from ocr_orient.errors import EngineError
+from ocr_orient.lines import LineClassifier
 from ocr_orient_adapters import paddle, rapidocr
+from ocr_orient_adapters.line_turns import line_turns
 from tests.offline_paddle import offline_paddle
 from tests.text.lettering import crop
 
@@ -41,6 +43,23 @@ def test_rapidocr_reads_every_direction_with_the_hook(drawing):
     assert set(engine(drawing).txts) == set(LINES)
     short = np.dstack([crop("47", 90)] * 3)
     assert engine(short, use_det=False).txts == ("47",)
+
+
+def test_a_doubtful_line_is_turned_only_on_a_page_that_has_clearly_turned_ones():
+    classifier, upright = LineClassifier(), [crop(text) for text in LINES] * 6
+    digits = [crop(str(number), 180, size=8 + number % 5) for number in range(10, 400)]
+    found = classifier.classify(digits, neighbours=False)
+    doubtful = next(
+        c for c, f in zip(digits, found, strict=True) if f.turn and 0.92 < f.confidence < 0.99
+    )
+    clear = crop("Checked by the engineer", 180)
+
+    def turns(crops):
+        return [turn for turn, _ in line_turns(classifier, crops, quarters=False)]
+
+    assert turns([doubtful]) == [180]
+    assert turns([*upright, doubtful]) == [0] * 25
+    assert turns([*upright, doubtful, clear]) == [0] * 24 + [180, 180]
 
 
 def test_another_object_is_refused():

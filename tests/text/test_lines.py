@@ -9,6 +9,7 @@ from PIL import Image
 
 from ocr_orient import InputError, runtime
 from ocr_orient.lines import LineClassifier, cut_line
+from ocr_orient.words import WordReader
 from tests.text.lettering import TURNS, both_ways, column, crop, turned
 
 TEXTS = (
@@ -110,6 +111,22 @@ def test_a_long_line_that_is_blank_in_the_middle_is_still_turned(classifier):
 def test_what_is_not_a_list_of_images_is_refused(classifier, crops):
     with pytest.raises(InputError):
         classifier.classify(crops)
+
+
+@pytest.mark.parametrize("turn", TURNS)
+def test_a_word_reader_gives_a_second_opinion_on_unclear_words(classifier, turn):
+    reader = WordReader()
+    assert reader.legibility(crop("keeper", turn)).argmax() == turn // 90
+    words = ["unison", "nouns", "dunes", "sound", "spoon", "onions", "mound", "pounds", "snub"]
+    blurred = [cv2.GaussianBlur(crop(word, turn), (0, 0), 2.5) for word in words]
+    alone, helped = (
+        sum(
+            line.confidence * (line.guess == turn)
+            for line in each.classify(blurred, neighbours=False)
+        )
+        for each in (classifier, LineClassifier(reader=reader))
+    )
+    assert helped > alone
 
 
 def test_it_survives_pickling(classifier):

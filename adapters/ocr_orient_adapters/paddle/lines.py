@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ocr_orient.lines import LineClassifier
+from ocr_orient_adapters.line_turns import line_turns
 
 
 def hook_lines(pipeline: Any, classifier: LineClassifier) -> None:
@@ -21,7 +22,5 @@ class _LineStep:
         self._classifier = classifier
 
     def __call__(self, crops: Sequence[np.ndarray]) -> list[dict[str, list[int]]]:
-        # PaddleOCR has laid tall crops on their side, and takes only 0 (keep) or 1 (upside down).
-        # An upright column of glyphs is now at 270, which is how its recogniser reads columns.
-        lines = self._classifier.classify(crops)
-        return [{"class_ids": [int(line.turn in (90, 180))]} for line in lines]
+        turns = line_turns(self._classifier, crops, quarters=False)
+        return [{"class_ids": [turn // 180]} for turn, _ in turns]  # PaddleOCR takes only 0 or 1.

@@ -78,4 +78,5 @@ class Model:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self._threads
         options.log_severity_level = 3
+        options.enable_mem_pattern = False  # With inputs of many sizes it costs a sixth more.
         return onnxruntime.InferenceSession(self._graph, options, ["CPUExecutionProvider"])

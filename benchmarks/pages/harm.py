@@ -1,5 +1,6 @@
 """What the default settings leave alone, what they fix, and whether confidence means anything."""
 
+from itertools import pairwise
 from random import Random
 
 import cv2
@@ -37,7 +38,7 @@ def harm(corpus, rendered, slow):
             move = detect(quarter_turned(pixels, turn)).correction_ccw_deg
             tally.add(row, error(move, row.angle + turn) <= 15, name, "turned fixed")
     documents = sample([row for row in corpus if row.domain == "documents"], 200)
-    for first, second in zip(documents, documents[1:], strict=False):
+    for first, second in pairwise(documents):
         status = detect(side_by_side(first.gray(), second.gray(), rng)).status
         tally.add(first, status is Status.MIXED, "two directions", "called mixed")
         tally.add(first, status is not Status.SURE, "two directions", "left alone")
@@ -51,7 +52,7 @@ def side_by_side(first, second, rng):
 
 
 def calibration(corpus, rendered, slow):
-    """Reliability and risk against coverage, over pages, scenes and textless images at any angle."""
+    """Reliability and risk against coverage, on pages, scenes and textless images at any angle."""
     detect, rng, answers = peers.orienter(True).detect, Random(0), []
     for row in corpus:
         if row.domain in (*PAGE_DOMAINS, "scene_text", "no_text"):

@@ -13,10 +13,9 @@ from ocr_orient.page.policy import Policy
 from ocr_orient.runtime import Folder, Model
 
 # The crops of each round, and the lead after it at which the gate closes and no more are read.
-ROUNDS = ((2, 10.0), (2, 9.0), (4, 8.0), (8, 8.0), (8, 8.0))
+ROUNDS = ((2, 10.0), (2, 9.0), (4, 9.0), (8, 10.0), (8, 11.0))
 LEANING = 0.75  # A crop this sure of another direction keeps the gate open.
-ENOUGH = 7.0  # A lesser lead after all the rounds calls in the expert.
-EXPERT_DECISIVE = 12.0
+EXPERT_DECISIVE = 12.0  # If the gate never closes, the expert is asked until the lead is this.
 # Without straight lines only the networks' angle is known, and less than this is their noise.
 MIN_GUESSED_SKEW_DEG = 5.0
 
@@ -42,19 +41,20 @@ class Cascade:
 
     def gather(self, pixels: np.ndarray, *, expert: bool = True) -> tuple[Evidence, np.ndarray]:
         """The evidence on a page, and the part of the page that it is about."""
-        evidence = self._read(pixels)
-        if evidence.lead < ENOUGH and (inked := views.inked(pixels)) is not None:
-            closer = self._read(inked)
+        evidence, settled = self._read(pixels)
+        if not settled and (inked := views.inked(pixels)) is not None:
+            closer, closer_settled = self._read(inked)
             if closer.lead > evidence.lead:
-                evidence, pixels = closer, inked
-        if expert and evidence.lead < ENOUGH:
+                evidence, settled, pixels = closer, closer_settled, inked
+        if expert and not settled:
             for opinion in self.ensemble.consult(pixels):
                 evidence.add_expert(opinion)
                 if evidence.lead >= EXPERT_DECISIVE:
                     break
         return evidence, pixels
 
-    def _read(self, pixels: np.ndarray) -> Evidence:
+    def _read(self, pixels: np.ndarray) -> tuple[Evidence, bool]:
+        """The scout's and the resolver's evidence, and whether it is decisive."""
         layout, forecast = self.ensemble.glance(pixels)
         evidence, ahead = Evidence(layout), resolver.spots(pixels, forecast)
         for count, decisive in ROUNDS:
@@ -65,12 +65,12 @@ class Cascade:
             if evidence.lead >= decisive:
                 agreeing, rival = evidence.tally(LEANING)
                 if 5 * rival <= agreeing:  # Otherwise read on: the page may be mixed.
-                    break
-        return evidence
+                    return evidence, True
+        return evidence, evidence.lead >= ROUNDS[-1][1]
 
 
 def _levelled(pixels: np.ndarray, guess: float) -> float:
     """The exact angle. A skew that is within its own error is none: it must not tilt a page."""
     lines = skew.measure(pixels, guess)
-    angle, doubt = (lines.angle, 2 * lines.spread) if lines else (guess, MIN_GUESSED_SKEW_DEG)
+    angle, doubt = (lines.angle, 3 * lines.spread) if lines else (guess, MIN_GUESSED_SKEW_DEG)
     return angles.turn(angle) if 0.1 < abs(angles.skew(angle)) < doubt else angle

@@ -22,7 +22,7 @@ def side(pixels: np.ndarray) -> float:
 
 
 def sparse(pixels: np.ndarray) -> np.ndarray:
-    """The scout's view: a grid of single pixels. Text too small to resolve still shows as specks."""
+    """The scout's view: a grid of single pixels. Text too small to read still shows as specks."""
     size = _whole_cells(pixels, SCOUT_SIDE)
     return gray(cv2.resize(pixels, size, interpolation=cv2.INTER_NEAREST_EXACT))
 
@@ -38,7 +38,7 @@ def overview(pixels: np.ndarray, view_side: float) -> np.ndarray:
 def crop(
     pixels: np.ndarray, x: float, y: float, step: float, angle: float, size: int = CROP_PX
 ) -> np.ndarray:
-    """A square around (x, y), `step` source pixels to a pixel, in which text at `angle` is level."""
+    """A square around (x, y), at `step` source pixels a pixel, where text at `angle` is level."""
     dense = 1 if step < 1.5 else 2 if step < 5 else 4
     view = cut(pixels, (x, y), (step / dense,) * 2, angle, (size * dense,) * 2)
     return view if dense == 1 else cv2.resize(view, (size, size), interpolation=cv2.INTER_AREA)

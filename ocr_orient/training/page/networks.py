@@ -86,21 +86,19 @@ def _quadrants(maps: Tensor) -> Tensor:
     return F.pixel_shuffle(corners.flatten(1, 2), 2)
 
 
+def _stage(features: int, depth: int) -> list[tuple[int, int, int]]:
+    """A halving, then `depth` residual blocks."""
+    return [(features, 4, 2), *[(features, 3, 1)] * depth]
+
+
 class PageNetworks(nn.Module):
     """The ensemble's `scout` and `expert`, and the `resolver`."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.scout = OrientationNet(
-            [(8, 4, 4), (8, 2, 2), (12, 4, 2), (12, 3, 1), (12, 3, 1)], len(views.CROP_SIDES)
-        )
-        self.resolver = OrientationNet(
-            [(4, 4, 2), (8, 4, 2), (8, 3, 1), (12, 4, 2), (12, 3, 1), (24, 4, 2), (24, 3, 1)]
-        )
-        self.expert = OrientationNet(
-            [(4, 4, 2), (12, 4, 2), (12, 3, 1), (24, 4, 2), *[(24, 3, 1)] * 3]
-            + [(44, 4, 2), *[(44, 3, 1)] * 5]
-        )
+        self.scout = OrientationNet([(8, 4, 4), (8, 2, 2), *_stage(12, 2)], len(views.CROP_SIDES))
+        self.resolver = OrientationNet([(4, 4, 2), *_stage(8, 1), *_stage(12, 1), *_stage(24, 1)])
+        self.expert = OrientationNet([(4, 4, 2), *_stage(12, 1), *_stage(24, 3), *_stage(44, 5)])
 
     def load(self, folder: Path) -> None:
         """Start from a model folder's trainable weights."""

@@ -75,6 +75,8 @@ def _installed() -> list[Font]:
         scripts = {s for s, count in letters.items() if count >= _ENOUGH_LETTERS.get(s, 18)}
         if family.startswith("Noto") and len(characters) < 2000 and len(scripts) > 1:
             scripts.discard("Latn")  # Each script's Noto font repeats the same Latin letters.
+        if "Hani" not in scripts:
+            scripts.discard("Hira")  # Kana alone cannot set Japanese.
         if not _NOT_TEXT.search(family):
             fonts.append(Font(path, family, characters, frozenset(scripts - {"Zyyy", "Zinh"})))
     return fonts

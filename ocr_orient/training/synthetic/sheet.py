@@ -35,7 +35,7 @@ class Pen:
             return self.rng.choice(used)
         string = text.number(self.rng) if kind == "number" else next(self._words)
         if kind == "glyph":
-            string = self.rng.choice([c for c in string if not c.isascii()] or ["\u4e00"])
+            string = self.rng.choice([c for c in string if not c.isascii()] or string)
         elif not self.font.characters.issuperset(string):
             string = next(self._words)
         used.append(self._draw(string.upper() if self.capitals else string))

@@ -106,7 +106,7 @@ def strip(pixels: np.ndarray, width_px: int, canvas_px: int) -> np.ndarray:
 
     Both widths must be even. Every step gives the same values for the crop upside down.
     """
-    values = images.gray(np.ascontiguousarray(pixels)).astype(np.float32)
+    values: np.ndarray = images.gray(np.ascontiguousarray(pixels)).astype(np.float32)
     smaller = (min(values.shape[1], width_px), min(values.shape[0], HEIGHT))
     values = cv2.resize(values, smaller, interpolation=cv2.INTER_AREA)
     values = cv2.resize(values, (width_px, HEIGHT))

@@ -13,7 +13,7 @@ from ocr_orient.lines.crops import lay_flat
 from ocr_orient.manifest import read_manifest
 from ocr_orient.training import export, loop, strips
 from ocr_orient.training.lines import finetune, harvest, rehearsal, tuning
-from ocr_orient.training.synthetic import fonts, glyphs, lettering, lines
+from ocr_orient.training.synthetic import fonts, glyphs, lettering, lines, text
 from ocr_orient.training.words import train
 from ocr_orient.training.words.network import Reader
 from ocr_orient.training.words.save import save
@@ -34,11 +34,15 @@ def manifest(folder, crops):
 
 
 @pytest.fixture(scope="module")
-def stock():
+def font():
     path = next(Path("/usr/share/fonts").rglob("DejaVuSans.ttf"), None)
     if path is None:
         pytest.skip("needs fonts-dejavu-core")
-    font = fonts.Font(path, "DejaVu", frozenset(map(chr, range(127))), frozenset(["Latn"]))
+    return fonts.Font(path, "DejaVu", frozenset(map(chr, range(127))), frozenset(["Latn"]))
+
+
+@pytest.fixture(scope="module")
+def stock(font):
     fields, metrics = glyphs.trace(font)
     texts = ["Harbour", "EXIT", "2347", "keeper"]
     return lettering.Stock(texts, fields[None], metrics[None], np.ones(1))
@@ -101,7 +105,9 @@ def test_training_lays_a_tall_crop_on_the_same_side_as_inference():
     assert np.corrcoef(tall[rows, columns].ravel(), np.ravel(flat))[0, 1] > 0.9
 
 
-def test_rendered_lines_are_upright():
+def test_rendered_lines_are_upright(font, monkeypatch):
+    monkeypatch.setattr(fonts, "families", lambda held_out=False: {"Latn": [[font]]})
+    monkeypatch.setattr(text, "languages", lambda held_out=False: {"Latn": [PARAGRAPHS]})
     with ThreadPoolExecutor(1) as workers:
         crops = [line.pixels for line in lines.render(160, 0, workers)]
     found = LineClassifier().classify(crops, neighbours=False)

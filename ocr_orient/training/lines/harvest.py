@@ -25,7 +25,7 @@ def page_lines(row: Row) -> list[np.ndarray]:
         dark_on_light, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 31, 18
     )
     for rule in ((1, 70), (70, 1)):
-        ink &= 1 - cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(rule, np.uint8))
+        ink = cv2.morphologyEx(ink, cv2.MORPH_TOPHAT, np.ones(rule, np.uint8))
     boxes = []
     for gap, least, most in ((7, 8, 24), (15, 12, 48), (29, 25, 120)):
         runs = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((1, gap), np.uint8))

@@ -20,19 +20,23 @@ _THRESHOLDS = np.linspace(0.55, 0.9, 8)
 def save(classifier: Classifier, folder: Path, upright: Sequence[np.ndarray]) -> None:
     """Write both networks and the trainable weights, calibrated on held-out upright crops."""
     flats, tall = zip(*map(lay_flat, upright), strict=True)
-    truth = (np.arange(len(flats)), 3 * np.array(tall))
     example = {"image": torch.zeros(2, 1, HEIGHT, 2 * HEIGHT)}
     for name, network in ((QUICK, classifier.quick), (CAREFUL, classifier.careful)):
         export.export(network, name, folder, example, {"image": [0, 2, 3]}, {"temperature": 1})
         raw = logits(Model(name, folder), [middle(flat, 4) for flat in flats])
-        # The second term holds the temperature near 1 when a few crops are all right.
-        best = min(
-            _TEMPERATURES,
-            key=lambda t, x=raw: 10 * np.log(t) ** 2 - np.log(softmax(x / t)[truth] + 1e-6).sum(),
-        )
-        export.update_settings(name, folder, temperature=round(float(best), 3), threshold=0)
+        export.update_settings(name, folder, temperature=_temperature(raw, 3 * np.array(tall)))
+    export.update_settings(CAREFUL, folder, threshold=0)
     export.update_settings(CAREFUL, folder, threshold=_threshold(folder, upright))
     export.save_weights(classifier, "lines", folder)
+
+
+def _temperature(raw: np.ndarray, turns: np.ndarray) -> float:
+    def cost(temperature: float) -> float:
+        right = softmax(raw / temperature)[np.arange(len(raw)), turns]
+        # The first term holds the temperature near 1 when a few crops are all right.
+        return 10 * np.log(temperature) ** 2 - np.log(right + 1e-6).sum()
+
+    return round(float(min(_TEMPERATURES, key=cost)), 3)
 
 
 def _threshold(folder: Path, upright: Sequence[np.ndarray]) -> float:

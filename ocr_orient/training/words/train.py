@@ -80,8 +80,8 @@ def loss(reader: Reader, images: Tensor, on_side: Tensor, wanted: Tensor) -> Ten
     spelled = F.ctc_loss(
         spelling.float().log_softmax(2).transpose(0, 1),
         wanted.clamp(min=UNREADABLE),
-        [MAX_TOKENS] * len(wanted),
-        lengths.tolist(),
+        torch.full((len(wanted),), MAX_TOKENS),
+        lengths.cpu(),
         reduction="none",
         zero_infinity=True,
     )

@@ -59,8 +59,8 @@ def finish(exit_codes: Iterable[int]) -> None:
 @contextmanager
 def _libraries_silenced() -> Iterator[None]:
     """libtiff and others print to descriptor 2 directly, without the file's name. We report it."""
-    ours = sys.stderr
-    if ours is None or ours is not sys.__stderr__:
+    ours = sys.__stderr__
+    if ours is None or sys.stderr != ours:
         yield
         return
     with (

@@ -31,7 +31,8 @@ def move(
         for key in _LISTS_OF_POINT_LISTS:
             if key in mark:
                 mark[key] = [_moved_points(line, matrix) for line in objects.elements(mark[key])]
-        if mark.get("/Subtype") in _ICONS or mark.get_int("/F", 0) & _NO_ROTATE_FLAG:
+        flags = mark.get("/F")
+        if mark.get("/Subtype") in _ICONS or (isinstance(flags, int) and flags & _NO_ROTATE_FLAG):
             centre = rect.reshape(2, 2).mean(axis=0)
             shift = geometry.apply(matrix, centre) - centre
             mark.Rect = objects.array(rect.reshape(2, 2) + shift)

@@ -41,11 +41,13 @@ class Lines(NamedTuple):
         angle: Degrees clockwise.
         spread: How far the pairs of strips disagree about it, in degrees.
         strength: Its ray's magnitude over that of the median ray.
+        split: Other lines, nearly as strong, lean the other way from level.
     """
 
     angle: float
     spread: float
     strength: float
+    split: bool
 
     @property
     def found(self) -> bool:
@@ -57,6 +59,8 @@ def measure(pixels: np.ndarray, guess: float) -> Lines | None:
     if abs(angles.skew(guess)) < 1.5:
         guess = angles.turn(guess)  # Along the pixel grid, cutting is faster and loses nothing.
     best = _look(pixels, guess)
+    if best.split:  # Two facing pages, say: levelling one would tilt the other further.
+        return None
     if best.spread > TIGHT_DEG and abs(best.angle - guess) > 1:
         best = _look(pixels, best.angle)  # Level by the first answer, the profiles are sharper.
     if best.spread > 5 * TIGHT_DEG or not best.found:
@@ -73,7 +77,7 @@ def _look(pixels: np.ndarray, guess: float) -> Lines:
     # Text decides. Left in, the edge of a photo or a scanner's border can outshine it.
     magnitude = _spectrum(edges * texture)
     slopes = np.tan(np.radians(TILTS_DEG)) * pitch
-    ray, strength = _brightest_ray(magnitude, slopes, edges.shape[1])
+    ray, strengths = _brightest_ray(magnitude, slopes, edges.shape[1])
     slope, spread = _refine(magnitude, slopes[ray], edges.shape[1])
     degrees = math.degrees(1 / pitch)
     if spread * degrees > TIGHT_DEG:
@@ -81,7 +85,17 @@ def _look(pixels: np.ndarray, guess: float) -> Lines:
         ruled_slope, ruled_spread = _refine(_spectrum(edges), slope, edges.shape[1])
         if ruled_spread < spread and abs(ruled_slope - slope) * degrees < RULES_AGREE_DEG:
             slope, spread = ruled_slope, ruled_spread
-    return Lines(guess + math.degrees(math.atan(slope / pitch)), spread * degrees, strength)
+    angle = guess + math.degrees(math.atan(slope / pitch))
+    split = _is_split(strengths - 1, ray, angles.skew(guess) + TILTS_DEG)
+    return Lines(angle, spread * degrees, float(strengths[ray]), split)
+
+
+def _is_split(excess: np.ndarray, ray: int, skews: np.ndarray) -> bool:
+    """Whether a second peak stands on the other side of level, beyond a valley."""
+    rival = int((excess * (skews * np.sign(skews[ray]) < -0.5)).argmax())
+    if skews[rival] * skews[ray] >= 0 or excess[rival] < max(0.45, 0.6 * excess[ray]):
+        return False
+    return bool(excess[min(ray, rival) : max(ray, rival)].min() < 0.2 * excess[rival])
 
 
 def _profiles(pixels: np.ndarray, angle: float) -> tuple[np.ndarray, np.ndarray, float]:
@@ -114,7 +128,8 @@ def _spectrum(profiles: np.ndarray) -> np.ndarray:
     return np.abs(cv2.dft(padded, flags=cv2.DFT_ROWS).view(np.complex64)[..., 0])
 
 
-def _brightest_ray(magnitude: np.ndarray, slopes: np.ndarray, rows: int) -> tuple[int, float]:
+def _brightest_ray(magnitude: np.ndarray, slopes: np.ndarray, rows: int) -> tuple[int, np.ndarray]:
+    """The ray that the two projections settle on, and every ray's strength."""
     down = np.arange(0, len(magnitude), 2, dtype=np.float32)
     across = np.outer(slopes.astype(np.float32), (down + 1) * (-2 * STRIPS / rows))
     across -= np.floor(across / (2 * STRIPS)) * (2 * STRIPS)
@@ -123,7 +138,7 @@ def _brightest_ray(magnitude: np.ndarray, slopes: np.ndarray, rows: int) -> tupl
     whole, outer = rays.sum(axis=1), rays[:, int(len(down) * SECOND_RAY_START) :].sum(axis=1)
     first, second = int(whole.argmax()), int(outer.argmax())
     ray = second if abs(first - second) <= RAYS_AGREE else first
-    return ray, float(whole[ray] / (np.sort(whole)[len(whole) // 2] + 1e-6))
+    return ray, whole / (np.sort(whole)[len(whole) // 2] + 1e-6)
 
 
 def _refine(magnitude: np.ndarray, slope: float, rows: int) -> tuple[float, float]:

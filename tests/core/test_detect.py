@@ -107,3 +107,9 @@ def test_detection_imports_no_torch_and_switches_telemetry_off():
         "assert 'torch' not in sys.modules and os.environ['ORT_DISABLE_TELEMETRY'] == '1'"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_facing_pages_that_lean_apart_are_not_deskewed():
+    left, right = (text_page().rotate(tilt, fillcolor=255) for tilt in (2, -2))
+    fixed = ocr_orient.correct(np.rot90(np.hstack([left, right])))
+    assert fixed.detection.correction_ccw_deg == 270

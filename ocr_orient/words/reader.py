@@ -56,10 +56,10 @@ class WordReader:
         pixels = load_all(crops)
         readings = [[reading] for reading in self._readings(pixels)]
         doubtful = [i for i, [(_, chance)] in enumerate(readings) if chance < _DOUBTFUL]
-        for scale in _SCALES:
-            again = self._readings([varied(lay_flat(pixels[i])[0], scale) for i in doubtful])
-            for index, reading in zip(doubtful, again, strict=True):
-                readings[index].append(reading)
+        again = [(i, scale) for i in doubtful for scale in _SCALES]
+        views = [varied(lay_flat(pixels[i])[0], scale) for i, scale in again]
+        for (index, _), reading in zip(again, self._readings(views), strict=True):
+            readings[index].append(reading)
         return [self._agreed(each) for each in readings]
 
     def legibility(self, pixels: np.ndarray) -> np.ndarray:

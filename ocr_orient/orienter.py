@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Generic, overload
+from typing import Any, Generic, overload
 
 import numpy as np
 from PIL import Image
@@ -83,7 +83,7 @@ class Orienter:
             image: As for `detect`.
             min_skew_deg: A flat page with less skew than this gets only its quarter turn.
         """
-        page = images.load(image)
+        page: Any = images.load(image)
         pixels = images.pixels(page)
         found = self._cascade.detect(pixels, deskew=self.deskew)
         angle = found.correction_ccw_deg

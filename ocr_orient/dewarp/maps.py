@@ -38,7 +38,7 @@ def regridded(values: np.ndarray, across: np.ndarray, down: np.ndarray) -> np.nd
 
 def widened(nodes: np.ndarray, before: ArrayLike, after: ArrayLike) -> np.ndarray:
     """The map with margins before and after the page, in shares of its width and height."""
-    first, last = np.zeros(2) - before, np.ones(2) + after
+    first, last = np.subtract([0, 0], before), np.add([1, 1], after)
     spans = (np.linspace(first[axis], last[axis], nodes.shape[1 - axis]) for axis in (0, 1))
     return regridded(nodes, *spans)
 

@@ -97,7 +97,7 @@ class Mesh:
 
 
 def _sharpened(pixels: np.ndarray) -> np.ndarray:
-    kernel = np.float32([-3, 22, -3]) / 16
+    kernel = np.array([-3, 22, -3], np.float32) / 16
     return cv2.sepFilter2D(pixels, -1, kernel, kernel).reshape(pixels.shape)
 
 

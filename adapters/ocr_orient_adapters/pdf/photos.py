@@ -96,8 +96,8 @@ class Photo:
         """
         pdf, page = self.page.document.pdf, self.page.source
         flat = images.transformed(self.image, move)
-        size = move.output_size * move.output_pixel
-        size *= self.page.sheet.shown_size.max() / size.max()
+        size = move.output_pixel * move.output_size
+        size = size * self.page.sheet.shown_size.max() / size.max()
 
         def moved(points: np.ndarray) -> np.ndarray:
             pixels = move.to_output(geometry.apply(np.linalg.inv(self.to_page), points))

@@ -104,7 +104,7 @@ def _varied(page: np.ndarray, pictures: list[np.ndarray], rng: np.random.Generat
     if rng.random() < 0.6:
         rim = [(round(side * rng.uniform(0.02, 0.1)),) * 2 for side in page.shape]
         page = np.pad(page, rim, constant_values=np.median(page[::8, ::8]))
-    return np.rot90(page, rng.integers(1, 4)) if rng.random() < 0.1 else page
+    return np.rot90(page, int(rng.integers(1, 4))) if rng.random() < 0.1 else page
 
 
 def _box(page: np.ndarray, rng: np.random.Generator, low: float, high: float) -> tuple[slice, ...]:

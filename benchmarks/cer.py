@@ -15,6 +15,7 @@ import shelve
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
@@ -81,7 +82,8 @@ def trial(bench: Bench, row: Row, angle: float, methods: list[str]) -> Trial:
     return Trial(f"{row.source}/{row.file.name}", 1, angle, edits, seconds)
 
 
-def measure(bench: Bench, rows: list[Row], ours: list[str]) -> dict[str, list[Trial]]:
+def measure(bench: Bench, rows: list[Row], ours: list[str]) -> Iterator[dict[str, list[Trial]]]:
+    """All the trials so far, after each page."""
     trials = defaultdict(list)
     for index, row in enumerate(rows):
         if isinstance(bench.adapter, TesseractAdapter):
@@ -93,7 +95,16 @@ def measure(bench: Bench, rows: list[Row], ours: list[str]) -> dict[str, list[Tr
             trials[f"{kind}_first"].append(trial(bench, row, angles[0], every))
             trials[kind] += [trial(bench, row, angle, [*ours, "known"]) for angle in angles]
         print(index + 1, row.source, row.file.name, flush=True)
-    return trials
+        yield trials
+
+
+def most_extra_edits(trials: list[Trial]) -> dict[str, int]:
+    """The three views in which we are furthest behind the known angle."""
+    extra = {
+        f"{t.file} at {t.angle}": t.edits["ours"].character_edits - t.edits["known"].character_edits
+        for t in trials
+    }
+    return dict(sorted(extra.items(), key=lambda view: -view[1])[:3])
 
 
 def report(trials: dict[str, list[Trial]]) -> dict:
@@ -104,6 +115,7 @@ def report(trials: dict[str, list[Trial]]) -> dict:
         results[kind] = {
             "all_angles": summary(trials[kind], "known"),
             "first_angle": first,
+            "most_extra_edits": most_extra_edits(trials[kind]),
             "excess_over_upright_ours_to_osd": round(left["ours"] / (left["osd"] or 1), 3),
         }
     return results
@@ -134,12 +146,12 @@ def main() -> None:
         cache = options.cache or Path(scratch)
         cache.mkdir(parents=True, exist_ok=True)
         with shelve.open(str(cache / options.engine)) as bench.memory:
-            trials = measure(bench, sample, [] if options.baselines else ["ours"])
-    if not options.baselines:
-        about = {"split": options.split, "pages": len(sample), "pages_with_text": len(rows)}
-        text = json.dumps({"engine": options.engine, **about, **report(trials)}, indent=1)
-        (RESULTS / f"cer-{options.engine}.json").write_text(text + "\n")
-        print(text)
+            ours = [] if options.baselines else ["ours"]
+            for done, trials in enumerate(measure(bench, sample, ours), 1):
+                if ours:  # A run that is cut short has measured a smaller sample.
+                    about = {"split": options.split, "pages": done, "pages_with_text": len(rows)}
+                    text = json.dumps(about | report(trials), indent=1)
+                    (RESULTS / f"cer-{options.engine}.json").write_text(text + "\n")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from ocr_orient.runtime import Folder, Model
 ROUNDS = ((2, 10.0), (2, 9.0), (4, 9.0), (8, 10.0), (8, 11.0))
 LEANING = 0.75  # A crop this sure of another direction keeps the gate open.
 EXPERT_DECISIVE = 12.0  # If the gate never closes, the expert is asked until the lead is this.
+MIN_CLOSER_LEAD = 3.0  # With less, the patch of ink is probably a picture.
 # Without straight lines only the networks' angle is known, and less than this is their noise.
 MIN_GUESSED_SKEW_DEG = 5.0
 
@@ -35,8 +36,8 @@ class Cascade:
         angle = evidence.angle if evidence.lead > 1e-3 else 0.0
         if not deskew:
             angle = angles.turn(angle)
-        elif status is not Status.NO_TEXT:
-            angle = _levelled(region, angle)
+        elif evidence.lead > 1e-3:
+            angle = _levelled(pixels, region, angle)
         return Detection(angles.wrap(float(angle)), confidence, status)
 
     def gather(self, pixels: np.ndarray, *, expert: bool = True) -> tuple[Evidence, np.ndarray]:
@@ -44,7 +45,7 @@ class Cascade:
         evidence, settled = self._read(pixels)
         if not settled and (inked := views.inked(pixels)) is not None:
             closer, closer_settled = self._read(inked)
-            if closer.lead > evidence.lead:
+            if closer.lead > max(evidence.lead, MIN_CLOSER_LEAD):
                 evidence, settled, pixels = closer, closer_settled, inked
         if expert and not settled:
             for opinion in self.ensemble.consult(pixels):
@@ -69,8 +70,10 @@ class Cascade:
         return evidence, evidence.lead >= ROUNDS[-1][1]
 
 
-def _levelled(pixels: np.ndarray, guess: float) -> float:
+def _levelled(pixels: np.ndarray, region: np.ndarray, guess: float) -> float:
     """The exact angle. A skew that is within its own error is none: it must not tilt a page."""
-    lines = skew.measure(pixels, guess)
+    lines = skew.measure(region, guess)
+    if lines is None and region is not pixels:
+        lines = skew.measure(pixels, guess)
     angle, doubt = (lines.angle, 3 * lines.spread) if lines else (guess, MIN_GUESSED_SKEW_DEG)
     return angles.turn(angle) if 0.1 < abs(angles.skew(angle)) < doubt else angle

@@ -30,6 +30,7 @@ TIGHT_DEG = 0.02  # A spread that leaves nothing to gain from a second look.
 RULES_AGREE_DEG = 0.3
 MIN_STRENGTH, STRENGTH_A_DEGREE = 1.3, 0.08
 MAX_SPREAD_DEG = 0.6
+GUESS_ERROR_DEG = 4.0
 
 _LAGS = np.arange(1, STRIPS)
 
@@ -69,18 +70,25 @@ def measure(pixels: np.ndarray, guess: float) -> Lines | None:
             best = columns._replace(angle=columns.angle - 90)
     # Faint lines far from the guess are more likely a building's than the text's.
     needed = MIN_STRENGTH + STRENGTH_A_DEGREE * max(0, abs(best.angle - guess) - 2)
-    return best if best.found and best.strength >= needed else None
+    if best.found and best.strength >= needed:
+        return best
+    # Too little text to stand out. Faint lines will do, or rules and the sheet's edges, if they
+    # are very straight and where the networks expect them.
+    for lines in (_look(pixels, guess, text_only=False), best):
+        if lines.spread <= 2 * TIGHT_DEG and abs(lines.angle - guess) <= GUESS_ERROR_DEG:
+            return lines
+    return None
 
 
-def _look(pixels: np.ndarray, guess: float) -> Lines:
+def _look(pixels: np.ndarray, guess: float, *, text_only: bool = True) -> Lines:
     edges, texture, pitch = _profiles(pixels, guess)
     # Text decides. Left in, the edge of a photo or a scanner's border can outshine it.
-    magnitude = _spectrum(edges * texture)
+    magnitude = _spectrum(edges * texture if text_only else edges)
     slopes = np.tan(np.radians(TILTS_DEG)) * pitch
     ray, strengths = _brightest_ray(magnitude, slopes, edges.shape[1])
     slope, spread = _refine(magnitude, slopes[ray], edges.shape[1])
     degrees = math.degrees(1 / pitch)
-    if spread * degrees > TIGHT_DEG:
+    if text_only and spread * degrees > TIGHT_DEG:
         # Rules and frames are straighter than text, so use them where they agree with it.
         ruled_slope, ruled_spread = _refine(_spectrum(edges), slope, edges.shape[1])
         if ruled_spread < spread and abs(ruled_slope - slope) * degrees < RULES_AGREE_DEG:

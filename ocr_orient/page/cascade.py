@@ -5,7 +5,7 @@ from itertools import islice
 import numpy as np
 
 from ocr_orient import angles
-from ocr_orient.detection import Detection, Status
+from ocr_orient.detection import Detection
 from ocr_orient.page import resolver, ring, skew, views
 from ocr_orient.page.ensemble import Ensemble
 from ocr_orient.page.evidence import Evidence

@@ -1,4 +1,4 @@
-"""What the commands that train on text crops share: their options and their worker processes."""
+"""What the training commands share: their options and their worker processes."""
 
 import argparse
 import logging
@@ -14,7 +14,9 @@ import torch
 from ocr_orient.training.synthetic import fonts, vocabulary
 
 
-def parse(name: str, *, steps: int, rate: float, batch: int, rendered: int) -> argparse.Namespace:
+def parse(
+    name: str, *, steps: int, rate: float, batch: int | tuple[int, ...], rendered: int
+) -> argparse.Namespace:
     """Read the command line, with these defaults, then start logging and seed torch."""
     parser = argparse.ArgumentParser(formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     add = parser.add_argument
@@ -24,8 +26,9 @@ def parse(name: str, *, steps: int, rate: float, batch: int, rendered: int) -> a
     add("--steps", type=int, default=steps, help="length of the schedule")
     add("--minutes", type=float, default=math.inf, help="compress the schedule to this time")
     add("--rate", type=float, default=rate, help="peak learning rate")
-    add("--batch", type=int, default=batch, help="crops a step")
-    add("--rendered", type=int, default=rendered, help="texts to make beforehand")
+    sizes = len(batch) if isinstance(batch, tuple) else None
+    add("--batch", type=int, nargs=sizes, default=batch, help="examples a step, for each network")
+    add("--rendered", type=int, default=rendered, help="pages or texts to render beforehand")
     add("--workers", type=int, default=os.cpu_count(), help="processes that make them")
     add("--seed", type=int, default=0, help="for the weights, the rendering and the batches")
     options = parser.parse_args()

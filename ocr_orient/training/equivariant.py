@@ -84,7 +84,7 @@ class GroupBlock(nn.Module):
     @torch.no_grad()
     def fold(self) -> None:
         """Merge the normalisation into the convolution, for export."""
-        if self.norm is None or self.norm.running_var is None:
+        if self.norm is None or self.norm.running_mean is None or self.norm.running_var is None:
             return
         scale = self.norm.weight / (self.norm.running_var + self.norm.eps).sqrt()
         self.conv.weight.mul_(scale[:, None, None, None])

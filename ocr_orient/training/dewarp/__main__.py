@@ -1,16 +1,14 @@
 """Train the dewarping networks on synthetic photos of a manifest's flat pages."""
 
-import argparse
 import logging
 from collections.abc import Iterator
-from pathlib import Path
 
 import cv2
-import torch
 from torch import Tensor
 
 from ocr_orient.manifest import read_manifest
-from ocr_orient.training import loop
+from ocr_orient.training import command, export, loop
+from ocr_orient.training.dewarp.export import export_networks
 from ocr_orient.training.dewarp.loss import batch_loss
 from ocr_orient.training.dewarp.network import Networks
 from ocr_orient.training.dewarp.photos import draw_batch
@@ -20,29 +18,28 @@ BATCHES_AT_ONCE = 4  # Making a photo takes many small steps, which a GPU prefer
 
 
 def main() -> None:
-    """Prepare the pages, then train."""
-    options = _options()
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    """Prepare the pages, train, and export."""
+    options = command.parse("dewarp", steps=8654, rate=3e-3, batch=32, rendered=1000)
     cv2.setNumThreads(1)
     rows = read_manifest(options.manifest)
     train_rows, val_rows = ([row for row in rows if row.split == s] for s in ("train", "val"))
-    made = prepare(train_rows, options.synthetic, options.seed, options.workers, options.every)
-    held = prepare(val_rows, 0, options.seed, options.workers, options.every)
+    made = prepare(train_rows, options.rendered, options.seed, options.workers)
+    held = prepare(val_rows, 0, options.seed, options.workers)
     logging.info("%d textures to train on, %d to choose on", len(made[0]), len(held[0]))
 
-    torch.manual_seed(options.seed)
     networks = Networks()
+    if options.start:
+        export.load_weights(networks, "dewarp", options.start)
     training, choosing = (_batches(Pool.of(*part), options.batch) for part in (made, held))
     val = [next(choosing) for _ in range(2 * BATCHES_AT_ONCE)]
     loop.train(
         networks,
         lambda: batch_loss(networks, next(training)),
         lambda: -sum(batch_loss(networks, batch).item() for batch in val) / len(val),
-        loop.Schedule(
-            options.steps, 3e-3, options.minutes, checks=options.checks, seed=options.seed
-        ),
+        loop.Schedule(options.steps, options.rate, options.minutes, seed=options.seed),
         options.run,
     )
+    export_networks(networks, options.run / "models")
 
 
 def _batches(pool: Pool, size: int) -> Iterator[dict[str, Tensor]]:
@@ -50,21 +47,6 @@ def _batches(pool: Pool, size: int) -> Iterator[dict[str, Tensor]]:
         drawn = draw_batch(pool, size * BATCHES_AT_ONCE)
         for start in range(0, size * BATCHES_AT_ONCE, size):
             yield {name: values[start : start + size] for name, values in drawn.items()}
-
-
-def _options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("manifest", type=Path)
-    parser.add_argument("--run", type=Path, required=True, help="the folder for checkpoints")
-    parser.add_argument("--steps", type=int, default=40_000)
-    parser.add_argument("--minutes", type=float, default=float("inf"), help="end by then")
-    parser.add_argument("--batch", type=int, default=32)
-    parser.add_argument("--checks", type=int, default=10, help="how often to score on val")
-    parser.add_argument("--synthetic", type=int, default=1000, help="pages to render")
-    parser.add_argument("--every", type=int, default=1, help="use only every nth row")
-    parser.add_argument("--workers", type=int, default=1)
-    parser.add_argument("--seed", type=int, default=0)
-    return parser.parse_args()
 
 
 if __name__ == "__main__":

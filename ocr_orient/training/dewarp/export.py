@@ -1,10 +1,8 @@
-"""Write a run's best checkpoint into a model folder."""
+"""Write the dewarping networks into a model folder."""
 
-import argparse
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file
 
 from ocr_orient.training.dewarp.network import (
     CELL_PX,
@@ -28,13 +26,3 @@ def export_networks(networks: Networks, folder: Path) -> None:
     inputs = {"view": flattened(photo, nodes), "nodes": nodes}
     export(networks.corrector, "dewarp-corrector", folder, inputs, {}, settings)
     save_weights(networks, "dewarp", folder)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", type=Path)
-    parser.add_argument("folder", type=Path)
-    options = parser.parse_args()
-    trained = Networks()
-    trained.load_state_dict(load_file(options.run / "best.safetensors"))
-    export_networks(trained, options.folder)

@@ -51,15 +51,15 @@ class Pool:
 
 
 def prepare(
-    rows: list[Row], synthetic: int, seed: int, workers: int, every: int = 1
+    rows: list[Row], synthetic: int, seed: int, workers: int
 ) -> tuple[list[Texture], list[np.ndarray]]:
     """Textures from the rows' flat pages and from `synthetic` new ones, and the rows' pictures."""
-    textless = [row for row in rows if row.angle is None][::every]
+    textless = [row for row in rows if row.angle is None]
     if not textless:
         raise InputError("`train` and `val` each need pictures without text, as backgrounds")
     pictures = [_square(row.gray(), PICTURE_PX) for row in textless]
     pages: list[Row | None] = [row for row in rows if row.domain in PAGE_DOMAINS]
-    jobs = [(row, (seed, number)) for number, row in enumerate(pages[::every] + [None] * synthetic)]
+    jobs = [(row, (seed, number)) for number, row in enumerate(pages + [None] * synthetic)]
     with multiprocessing.get_context("fork").Pool(workers) as processes:
         made = processes.starmap(partial(_textures, pictures), jobs, 1 + len(jobs) // 64)
     return [texture for textures in made for texture in textures], pictures

@@ -19,6 +19,12 @@ from ocr_orient.training import export
 UNCALIBRATED = dict.fromkeys(("has_text", "is_right"), [0.0] * policy.FEATURES)
 
 
+def calibrate_on_val(folder: Path, rows: Iterable[Row]) -> None:
+    """Calibrate from scratch, on the pages among the `val` rows."""
+    chosen = [row for row in rows if row.split == "val" and row.domain not in NOT_PAGES]
+    calibrate(folder, chosen, UNCALIBRATED, strength=0.3)
+
+
 def calibrate(
     folder: Path, rows: Iterable[Row], prior: dict[str, list[float]], strength: float
 ) -> None:
@@ -65,6 +71,4 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("manifests", type=Path, nargs="+")
     options = parser.parse_args()
-    every = [row for path in options.manifests for row in read_manifest(path)]
-    chosen = [row for row in every if row.split == "val" and row.domain not in NOT_PAGES]
-    calibrate(options.folder, chosen, UNCALIBRATED, strength=0.3)
+    calibrate_on_val(options.folder, [r for path in options.manifests for r in read_manifest(path)])

@@ -20,7 +20,7 @@ def scanned(rng: Random, page: np.ndarray, back: np.ndarray | None = None) -> np
     def cloud(cells: int) -> np.ndarray:
         return cv2.resize(noise.random((cells, cells), np.float32), (width, height))
 
-    x = page.astype(np.float32)
+    x: np.ndarray = page.astype(np.float32)
     if rng.random() < (0.2 if back is None else 0.6):
         ghost = cv2.resize(page if back is None else back, (width, height))[:, ::-1]
         ghost = cv2.GaussianBlur(np.roll(ghost, rng.randint(0, 30), 0), (0, 0), rng.uniform(0.7, 2))

@@ -24,7 +24,7 @@ def compose_sign(
         pictures: Gray photos without text.
         real_words: Level crops of real words, which some signs show in place of rendered ones.
     """
-    scene = compose_backdrop(rng, pictures).astype(np.float32)
+    scene: np.ndarray = compose_backdrop(rng, pictures).astype(np.float32)
     if real_words and rng.random() < 0.2:
         script, words = "Latn", _paste(rng, scene, rng.choice(real_words))
     else:

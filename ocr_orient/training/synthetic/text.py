@@ -18,7 +18,8 @@ BYTES_A_LANGUAGE = 500_000
 RIGHT_TO_LEFT = {"Arab", "Hebr", "Syrc", "Thaa", "Nkoo", "Adlm"}
 UNSPACED = {"Hani", "Hira", "Thai", "Khmr", "Laoo", "Mymr", "Tibt"}
 # Every other script that has a font shares `_RARE_SHARE`. Hira stands for Japanese.
-_SHARES = {"Latn": 36, "Hani": 9, "Hira": 6, "Cyrl": 5, "Arab": 5, "Deva": 3, "Hang": 3}
+_SHARES: dict[str, float] = {"Latn": 36, "Hani": 9, "Hira": 6, "Cyrl": 5, "Arab": 5}
+_SHARES |= {"Deva": 3, "Hang": 3}
 _SHARES |= {"Hebr": 3, "Grek": 2, "Thai": 2, "Taml": 1.5, "Beng": 1.5, "Knda": 1.5, "Telu": 1.5}
 _SHARES |= dict.fromkeys(["Mlym", "Gujr", "Guru", "Orya", "Sinh", "Khmr", "Mymr", "Laoo"], 1)
 _SHARES |= dict.fromkeys(["Geor", "Armn", "Ethi", "Tibt"], 1)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -97,6 +98,10 @@ class Adapter(ABC):
         return Recognition(self.read(correction.image), correction)
 
 
+@overload
+def readable(image: Image.Image) -> Image.Image: ...
+@overload
+def readable(image: np.ndarray) -> np.ndarray: ...
 def readable(image: Page) -> Page:
     """The same page in 8-bit gray or colour, which every engine takes and which turns smoothly."""
     if isinstance(image, np.ndarray):

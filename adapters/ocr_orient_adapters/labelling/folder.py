@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,7 +28,7 @@ class _Page:
     pixels: str
     gray: np.ndarray
     group: str
-    where: dict[str, object]
+    where: Mapping[str, object]
 
 
 @dataclass

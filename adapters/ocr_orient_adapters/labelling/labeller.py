@@ -47,7 +47,7 @@ class Labeller:
         upright = find_upright(self.adapter, gray, letters, profile.angle)
         guess = angles.wrap(profile.angle + upright.turn)
         try:
-            seen = self.vision and self.vision.signal(gray, guess)
+            seen = self.vision.signal(gray, guess) if self.vision else None
             refused, failure = self.vision is not None and seen is None, ""
         except NoAnswerError as error:
             seen, refused, failure = None, False, str(error)

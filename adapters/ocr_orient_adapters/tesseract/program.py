@@ -45,7 +45,7 @@ def as_file(pages: Iterable[Page]) -> Iterator[str]:
     """
     with TemporaryDirectory(prefix="ocr-orient-") as folder:
         paths = []
-        for index, page in enumerate(map(readable, pages)):
+        for index, page in enumerate(readable(page) for page in pages):
             paths.append(Path(folder, f"{index}.tif"))
             image = page if isinstance(page, Image.Image) else Image.fromarray(page)
             image.save(paths[-1], dpi=image.info.get("dpi"), compression="raw")

@@ -18,7 +18,7 @@ from ocr_orient_adapters.reports import PageRecord
 
 Findings: TypeAlias = list[dict[str, Any]]
 
-_ROW = "{file:{width}}{page:6}{angle:8.2f}{turn:6}{skew:+8.2f}{confidence:12.3f}  {status}"
+_ROW = "{file:{width}}{page:6}{angle:8.2f}{turn:6}{skew:+z8.2f}{confidence:12.3f}  {status}"
 _HEADER = "{file:{width}}  page   angle  turn    skew  confidence  status"
 
 
@@ -55,7 +55,8 @@ def detect(
                 print(_HEADER.format(file="file", width=width))
                 header = False
             for page in result:
-                row = _ROW.format(file=console.printable(str(path)), width=width, **page)
+                shown = page | {"angle": round(page["angle"], 2) % 360}
+                row = _ROW.format(file=console.printable(str(path)), width=width, **shown)
                 print(json.dumps({"file": str(path), **page}) if as_json else row, flush=True)
     running.finish(exit_codes)
 

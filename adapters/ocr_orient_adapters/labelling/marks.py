@@ -50,7 +50,7 @@ def excerpt(gray: np.ndarray, letters: Letters, angle: float, side_px: int) -> n
     middle = centres[near[near.sum(axis=1).argmax()]].mean(axis=0)
     if scale < 1:
         gray, middle, scale = resized(gray, scale), middle * scale, 1
-    matrix = cv2.getRotationMatrix2D(middle.tolist(), angle, scale)
+    matrix: np.ndarray = cv2.getRotationMatrix2D(middle.tolist(), angle, scale)
     matrix[:, 2] += side_px / 2 - middle
     square = cv2.warpAffine(
         gray, matrix, (side_px, side_px), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE

@@ -43,7 +43,9 @@ def compose_backdrop(rng: Random, pictures: Sequence[np.ndarray]) -> np.ndarray:
     height, width = picture.shape
     centre = (width * rng.uniform(0.3, 0.7), height * rng.uniform(0.3, 0.7))
     angle = rng.randrange(4) * 90 + rng.gauss(0, rng.choice([3, 25]))
-    matrix = cv2.getRotationMatrix2D(centre, angle, rng.uniform(0.9, 2.5) * SIZE[0] / width)
+    matrix: np.ndarray = cv2.getRotationMatrix2D(
+        centre, angle, rng.uniform(0.9, 2.5) * SIZE[0] / width
+    )
     matrix[:, 2] += np.array(SIZE) / 2 - centre
     scene = cv2.warpAffine(picture, matrix, SIZE, borderMode=cv2.BORDER_REFLECT)
     for _ in range(rng.choice([0, 0, 2, 6])):

@@ -27,7 +27,7 @@ TEACHING, HELD_OUT = 50, 200
 
 def alphabet(size, thickness):
     """Thirty glyphs of random strokes, with the same shapes at every call."""
-    shapes, glyphs = np.random.default_rng(0), []
+    shapes, glyphs = np.random.default_rng(1), []
     for _ in range(30):
         glyph = np.zeros((96, 64), np.uint8)
         points = shapes.integers(0, 4, (5, 2)) * (16, 20) + (8, 18)

@@ -40,12 +40,15 @@ def speed(corpus, rendered, slow):
         case: {method: round(1000 * fmean(values), 3) for method, values in sorted(found.items())}
         for case, found in times.items()
     }
-    pages = [decoded(row) for row in sample(rows, 200)] * 5
-    return {"ms": results, "two_threads": round(_seconds(pages, 1) / _seconds(pages, 2), 2)}
+    pages = [decoded(row) for row in rows]
+    steady = {method: _ms_a_page(peers.METHODS[method], pages, 1) for method in FAST}
+    two_threads = steady[peers.OURS] / _ms_a_page(peers.METHODS[peers.OURS], pages, 2)
+    return {"ms": results, "ms_page_after_page": steady, "two_threads": round(two_threads, 2)}
 
 
-def _seconds(pages, threads):
+def _ms_a_page(find, pages, threads):
+    """One method on all the pages in a row, so that its code and weights stay in the caches."""
     started = time.perf_counter()
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(peers.orienter(True).detect, pages))
-    return time.perf_counter() - started
+        list(pool.map(find, pages * 2))
+    return round(500 * (time.perf_counter() - started) / len(pages), 3)

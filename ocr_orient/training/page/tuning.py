@@ -22,9 +22,9 @@ from ocr_orient.training.page.networks import PageNetworks
 from ocr_orient.training.page.pool import Pool
 
 BATCH = Batch(expert=2, resolver=48, scout=4)  # Of the user's pages, and as many again rehearsed.
-RATE = 6e-4
+RATE = 2.5e-4
 STEPS_A_PAGE = 60
-REHEARSAL_WEIGHT = 2.0
+REHEARSAL_WEIGHT = 4.0
 MAX_SIDE = 1500  # Larger pages are shrunk, so that thousands fit in memory.
 MAX_HELD_OUT = 400
 PRIOR_STRENGTH = 30.0  # A few held-out pages only nudge the shipped calibration.

@@ -6,7 +6,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from ocr_orient.training.synthetic import blocks, text
+from ocr_orient.training.synthetic import blocks, fonts, text
 from ocr_orient.training.synthetic.pages import Rendered
 from ocr_orient.training.synthetic.scan import jpeg
 from ocr_orient.training.synthetic.sheet import Pen, Sheet
@@ -28,7 +28,8 @@ def compose_sign(
     if real_words and rng.random() < 0.2:
         script, words = "Latn", _paste(rng, scene, rng.choice(real_words))
     else:
-        script = rng.choices(["Latn", "Hani", text.pick_script(rng)], [6, 2, 2])[0]
+        chinese = "Hani" if "Hani" in fonts.families(False) else "Latn"
+        script = rng.choices(["Latn", chinese, text.pick_script(rng)], [6, 2, 2])[0]
         sheet = _lettering(rng, script)
         _paint(rng, scene, sheet, compose_backdrop(rng, pictures))
         words = np.array(sheet.words)

@@ -113,5 +113,5 @@ def _macro(domains: Sequence[Sequence[Errors]], method: int) -> dict[str, float]
 
 
 def _estimate(value: float | np.floating, draws: np.ndarray) -> dict[str, float]:
-    low, high = np.percentile(draws, [2.5, 97.5])
+    low, high = metrics.interval(draws)
     return {"value": round(float(value), 3), "low": round(low, 3), "high": round(high, 3)}

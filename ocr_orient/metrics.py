@@ -16,7 +16,12 @@ def bootstrap_interval(
     Whole groups are resampled, since views of one image or document fail together. For a paired
     interval, pass the differences between two methods as the numerators.
     """
-    low, high = np.percentile(resampled_ratios(numerators, denominators, groups), [2.5, 97.5])
+    return interval(resampled_ratios(numerators, denominators, groups))
+
+
+def interval(draws: np.ndarray) -> tuple[float, float]:
+    """The central 95% of a statistic's bootstrap draws."""
+    low, high = np.percentile(draws, [2.5, 97.5])
     return float(low), float(high)
 
 

@@ -33,11 +33,10 @@ class Cascade:
         """The whole answer, or without `deskew` the nearest quarter turn."""
         evidence, region = self.gather(pixels)
         confidence, status = self._policy.judge(evidence)
-        angle = evidence.angle if evidence.lead > 1e-3 else 0.0
-        if not deskew:
-            angle = angles.turn(angle)
-        elif evidence.lead > 1e-3:
-            angle = _levelled(pixels, region, angle)
+        if evidence.lead <= 1e-3:  # A blank page favours no direction.
+            return Detection(0.0, confidence, status)
+        guess = evidence.angle
+        angle = _levelled(pixels, region, guess) if deskew else angles.turn(guess)
         return Detection(angles.wrap(float(angle)), confidence, status)
 
     def gather(self, pixels: np.ndarray, *, expert: bool = True) -> tuple[Evidence, np.ndarray]:

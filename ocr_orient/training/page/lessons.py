@@ -134,7 +134,7 @@ def _forecast_loss(
     with torch.no_grad():
         pixels = pool.views(crops, pool.points(crops, (views.CROP_PX,) * 2, warp=0), clean=True)
         with fast_math():
-            level = networks.resolver.eval()(pixels).ring[:, :: ring.CLASSES // 4]
+            level = networks.resolver.eval()(pixels).ring[:, :: ring.QUARTER]
     networks.resolver.train(was_training)
     lead = (level[:, 0] - level[:, 1:].logsumexp(1) + math.log(3)).view(count, -1)
     worth = (lead / 8).clamp(-1, 1) * pool.has_text[aim.image, None]

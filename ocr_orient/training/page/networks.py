@@ -14,7 +14,7 @@ from ocr_orient.training.equivariant import TURNS, GroupBlock, GroupConv, by_tur
 
 # Gray levels of contrast below which a view is taken as flat, so that paper grain stays faint.
 FLAT = 6.0
-_HEADS = ring.CLASSES // TURNS + 2  # For each turn: its classes, text, and the vector's part.
+_HEADS = ring.QUARTER + 2  # For each turn: its classes, text, and the vector's part.
 
 
 class Answer(NamedTuple):

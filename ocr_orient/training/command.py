@@ -5,13 +5,14 @@ import logging
 import math
 import multiprocessing
 import os
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import cv2
 import torch
 
-from ocr_orient.training.synthetic import fonts, vocabulary
+from ocr_orient.training.synthetic import fonts, text, vocabulary
 
 
 def parse(
@@ -37,9 +38,12 @@ def parse(
     return options
 
 
-def workers(count: int) -> ProcessPoolExecutor:
-    """Processes that inherit the fonts and word lists. Start them before using the GPU."""
-    fonts.families()
+def workers(
+    count: int, start: Callable[..., None] | None = None, arguments: tuple = ()
+) -> ProcessPoolExecutor:
+    """Processes that inherit the fonts and texts, and each call `start`. Precede any GPU use."""
+    fonts.families(False)
+    text.languages(False)
     vocabulary.word_lists()
     cv2.setNumThreads(0)  # Its thread pool does not survive a fork.
-    return ProcessPoolExecutor(count, multiprocessing.get_context("fork"))
+    return ProcessPoolExecutor(count, multiprocessing.get_context("fork"), start, arguments)

@@ -1,8 +1,7 @@
 """The images to train on: a manifest's rows, and the pages and signs rendered beside them."""
 
-import multiprocessing
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -10,11 +9,13 @@ import cv2
 import numpy as np
 
 from ocr_orient.manifest import Row
-from ocr_orient.training.synthetic import fonts, pages, scan, signs, text
+from ocr_orient.training import command
+from ocr_orient.training.synthetic import pages, scan, signs
 
 SPOTS = 32
 # About how many ems span the mean side of an image in each domain.
 _EMS = {"tables_forms": 75, "receipts": 45, "screens_slides": 45, "scene_text": 13, "no_text": 30}
+_TEXTLESS = 1 / 12  # Of the rendered pages and signs.
 _FULL_SOURCE = 20  # A source with fewer images counts for less, or they would be memorised.
 
 
@@ -72,11 +73,11 @@ def busy_spots(image: np.ndarray, domain: str) -> np.ndarray:
 def rendered(
     count: int, pictures: list[np.ndarray], words: list[np.ndarray], seed: int, workers: int
 ) -> list[Example]:
-    """`count` pages, and six small signs for each. One in twelve of either has no text."""
-    fonts.families(False), text.languages(False)  # Once, for all the workers to inherit.
-    jobs = [(f"{seed}/{number}", number % 7 == 0) for number in range(7 * count)]
-    with multiprocessing.get_context("fork").Pool(workers, _stock, (pictures, words)) as pool:
-        return pool.starmap(_render, jobs, chunksize=70)
+    """`count` pages, with `_A_PAGE` smaller images for each."""
+    kinds = [kind for _ in range(count) for kind in (_page, *_A_PAGE)]
+    with command.workers(workers, _stock, (pictures, words)) as processes:
+        seeds = (f"{seed}/{number}" for number in range(len(kinds)))
+        return list(processes.map(_render, kinds, seeds, chunksize=70))
 
 
 _pictures: list[np.ndarray] = []
@@ -87,25 +88,32 @@ def _stock(pictures: list[np.ndarray], words: list[np.ndarray]) -> None:
     _pictures[:], _words[:] = pictures, words
 
 
-def _render(seed: str, is_page: bool) -> Example:
-    rng = Random(seed)
-    if rng.random() < 1 / 12:
-        pixels = _textless_page(rng) if is_page else signs.compose_backdrop(rng, _pictures)
-        domain = "rendered_blank" if is_page else "rendered_backdrop"
-        return Example(pixels, np.nan, busy_spots(pixels, "no_text"), domain)
-    if not is_page:
-        return _tilted_sign(rng)
+def _render(kind: Callable[[Random], Example], seed: str) -> Example:
+    return kind(Random(seed))
+
+
+def _page(rng: Random) -> Example:
+    if rng.random() < _TEXTLESS:
+        back = pages.render_page(rng) if rng.random() < 0.5 else None
+        pixels = scan.scanned(rng, pages.compose_textless(rng, _pictures), back)
+        return Example(pixels, np.nan, busy_spots(pixels, "no_text"), "rendered_blank")
     page = pages.compose_page(rng, False, _pictures, rng.randint(750, 1100))
+    return _printed(rng, page, "rendered_page")
+
+
+def _specimen(rng: Random) -> Example:
+    return _printed(rng, pages.compose_specimen(rng), "rendered_specimen")
+
+
+def _printed(rng: Random, page: pages.Rendered, domain: str) -> Example:
     pixels = scan.scanned(rng, page.pixels) if rng.random() < 0.55 else page.pixels
-    return Example(pixels, 0.0, np.array(rng.choices(page.words, k=SPOTS)), "rendered_page")
+    return Example(pixels, 0.0, np.array(rng.choices(page.words, k=SPOTS)), domain)
 
 
-def _textless_page(rng: Random) -> np.ndarray:
-    back = pages.render_page(rng) if rng.random() < 0.5 else None
-    return scan.scanned(rng, pages.compose_textless(rng, _pictures), back)
-
-
-def _tilted_sign(rng: Random) -> Example:
+def _sign(rng: Random) -> Example:
+    if rng.random() < _TEXTLESS:
+        pixels = signs.compose_backdrop(rng, _pictures)
+        return Example(pixels, np.nan, busy_spots(pixels, "no_text"), "rendered_backdrop")
     # In a photo the text is seldom parallel to the frame, which would give its angle away.
     sign, angle = signs.compose_sign(rng, _pictures, _words), rng.gauss(0, rng.choice([3, 15]))
     spots = np.array(rng.choices(sign.words, k=SPOTS))
@@ -113,3 +121,6 @@ def _tilted_sign(rng: Random) -> Example:
     spots[:, :2] = spots[:, :2] @ matrix[:, :2].T + matrix[:, 2]
     pixels = cv2.warpAffine(sign.pixels, matrix, signs.SIZE, borderMode=cv2.BORDER_REPLICATE)
     return Example(pixels, angle, spots, "rendered_sign")
+
+
+_A_PAGE = (_sign,) * 4 + (_specimen,) * 12

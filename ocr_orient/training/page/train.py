@@ -39,7 +39,8 @@ def _mix(real: float, pages: float, signs: float, textless: float) -> dict[str, 
 
 
 MIXES = {
-    "resolver": _mix(real=0.40, pages=0.44, signs=0.09, textless=0.07),
+    "resolver": _mix(real=0.33, pages=0.24, signs=0.08, textless=0.07)
+    | {"rendered_specimen": 0.28},
     "scout": _mix(real=0.40, pages=0.40, signs=0.10, textless=0.10),
     "expert": _mix(real=0.26, pages=0.22, signs=0.36, textless=0.10) | {"scene_text": 0.10},
 }

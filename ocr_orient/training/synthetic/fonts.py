@@ -1,7 +1,6 @@
 """The installed fonts, by the scripts that they can set. `debian-packages.txt` lists ours."""
 
 import re
-import zlib
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -18,8 +17,15 @@ FOLDER = Path("/usr/share/fonts")
 PACKAGES = Path(__file__).with_name("debian-packages.txt")
 
 # Between them these set every major script, so each has fonts that training never sees.
-_HELD_OUT = re.compile(r"Free|Lohit|WenQuanYi|IPA|NanumMyeongjo|Padauk|Khmer OS|Phetsarath")
-_NOT_TEXT = re.compile(r"Symbol|D050000L|Math|Music|Initials|Keyboard|Icons|Arrows|Emoji|SignWr")
+# Naming them keeps the evaluation sets the same when training gains fonts.
+_HELD_OUT = re.compile(
+    r"Free(Mono|Sans|Serif)|Lohit|WenQuanYi|IPA|NanumMyeongjo|Padauk|Khmer OS|Phetsarath"
+    r"|Courier Prime|Graph|Inconsolata|Junkyard|Jura|League Spartan|Nakula|Ouhod|P052|Purisa"
+    r"|Tarablus|Tomson|Universalis|femkeklaver|Beteckna$"
+)
+_NOT_TEXT = re.compile(
+    r"Symbol|D050000L|Math|Music|Initials|Keyboard|Icons|Arrows|Emoji|SignWr|Unifont Sample"
+)
 _ENOUGH_LETTERS = {"Latn": 52, "Cyrl": 64, "Grek": 48, "Hani": 3000, "Hang": 2000, "Hira": 80}
 
 script_of = cache(unicodedata.script)
@@ -37,9 +43,7 @@ class Font:
     @property
     def held_out(self) -> bool:
         """Whether the family is kept from training, for the rendered evaluation sets."""
-        name = self.family.split()[0]
-        lot = zlib.crc32(name.encode()) % 10 == 0 and name not in ("Noto", "Liberation")
-        return lot or bool(_HELD_OUT.match(self.family))
+        return bool(_HELD_OUT.match(self.family))
 
     def at(self, size_px: int) -> ImageFont.FreeTypeFont:
         """The font for Pillow to draw with."""

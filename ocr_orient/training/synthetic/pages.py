@@ -88,6 +88,17 @@ def compose_page(
     return Rendered(_print(rng, sheet.ink, layout.dark), np.array(sheet.words), script, kind)
 
 
+def compose_specimen(rng: Random) -> Rendered:
+    """A scrap of text in one font. It costs a tenth of a page, so that many fonts can be seen."""
+    script = text.pick_script(rng, evenly=True)
+    pen = Pen(rng, script, 11 * 2 ** rng.uniform(0, 1.4), held_out=False)
+    sheet = Sheet(np.zeros((9 * pen.size, 18 * pen.size), np.uint8))
+    lines = rng.choice([1, 1, 2, 3, 7, 7])
+    box = Box(pen.size, (9 - lines) * pen.size // 2, 16 * pen.size, lines * pen.size)
+    blocks.paragraph(sheet, pen, box)
+    return Rendered(_print(rng, sheet.ink, 0.1), np.array(sheet.words), script, "specimen")
+
+
 def compose_textless(rng: Random, pictures: Sequence[np.ndarray], side: int = 950) -> np.ndarray:
     """A page that is blank, ruled, or has only a picture, a drawing or a barcode."""
     sheet, area = _empty_sheet(rng, rng.choice([0.71, 0.77, 1.41]), side)

@@ -34,11 +34,13 @@ _NUMBERS = (
 )  # fmt: skip
 
 
-def pick_script(rng: Random, *, held_out: bool = False) -> str:
-    """A script that has a font, the widely used ones more often."""
+def pick_script(rng: Random, *, held_out: bool = False, evenly: bool = False) -> str:
+    """A script that has a font, the widely used ones more often; `evenly`, only a little more."""
     scripts = list(fonts.families(held_out))
     rare = _RARE_SHARE / max(1, len(set(scripts) - set(_SHARES)))
-    return rng.choices(scripts, [_SHARES.get(script, rare) for script in scripts])[0]
+    shares = {script: share**0.5 for script, share in _SHARES.items()} if evenly else _SHARES
+    rare /= 3 if evenly else 1
+    return rng.choices(scripts, [shares.get(script, rare) for script in scripts])[0]
 
 
 def words(rng: Random, script: str, font: Font, *, held_out: bool = False) -> Iterator[str]:

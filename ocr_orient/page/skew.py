@@ -18,21 +18,25 @@ from ocr_orient.page import views
 ROWS = 1152
 STRIPS = 40
 SAMPLES = 6  # Across one strip.
-BAND = 0.33  # Cycles a row. Above it there is mostly noise and aliasing.
+BAND = 0.4  # Cycles a row. Above it there is mostly noise and aliasing.
 NEARBY = (9, 1)  # The rows over which contrast and texture are judged.
-FAINT = 40  # Edges well above this count alike, however black they are.
-STRAIGHT_PENALTY = 1.5
+FAINT = 20  # Edges well above this count alike, however black they are.
+STRAIGHT_PENALTY = 0.8
 TILTS_DEG = np.linspace(-7.5, 7.5, 101)
 # The ray that starts away from the centre is sharper, but may have lost the lines altogether.
 SECOND_RAY_START, RAYS_AGREE = 1 / 8, 3
 
 TIGHT_DEG = 0.02  # A spread that leaves nothing to gain from a second look.
-RULES_AGREE_DEG = 0.3
-MIN_STRENGTH, STRENGTH_A_DEGREE = 1.3, 0.08
+RULES_AGREE = 5  # In spreads of the text.
+NEAR_LAGS = 8
+OUTLIER_ROWS = 0.3
+MIN_STRENGTH, CLEAR_STRENGTH, STRENGTH_A_DEGREE = 1.3, 1.55, 0.08
 MAX_SPREAD_DEG = 0.6
 GUESS_ERROR_DEG = 4.0
 
 _LAGS = np.arange(1, STRIPS)
+_AROUND, _PEAK = np.arange(-2, 3), np.arange(3)[:, None]
+_TILT_SLOPES = np.tan(np.radians(TILTS_DEG), dtype=np.float32)
 
 
 class Lines(NamedTuple):
@@ -57,11 +61,21 @@ class Lines(NamedTuple):
 
 def measure(pixels: np.ndarray, guess: float) -> Lines | None:
     """The exact angle of text that is within a few degrees of `guess`, if it forms lines."""
+    level = abs(angles.skew(guess)) < 1
     if abs(angles.skew(guess)) < 1.5:
         guess = angles.turn(guess)  # Along the pixel grid, cutting is faster and loses nothing.
-    best = _look(pixels, guess)
-    if best.split:  # Two facing pages, say: levelling one would tilt the other further.
+    first = _look(pixels, guess)
+    if first.split:  # Two facing pages, say: levelling one would tilt the other further.
         return None
+    best = _improved(pixels, guess, first)
+    # Beside a few level words, faint lines that slant are a picture's.
+    if best and level and first.strength < CLEAR_STRENGTH and abs(best.angle - guess) > 1.5:
+        return None
+    return best
+
+
+def _improved(pixels: np.ndarray, guess: float, best: Lines) -> Lines | None:
+    """The lines of a first look, or of further ones if it leaves doubt."""
     if best.spread > TIGHT_DEG and abs(best.angle - guess) > 1:
         best = _look(pixels, best.angle)  # Level by the first answer, the profiles are sharper.
     if best.spread > 5 * TIGHT_DEG or not best.found:
@@ -84,14 +98,14 @@ def _look(pixels: np.ndarray, guess: float, *, text_only: bool = True) -> Lines:
     edges, texture, pitch = _profiles(pixels, guess)
     # Text decides. Left in, the edge of a photo or a scanner's border can outshine it.
     magnitude = _spectrum(edges * texture if text_only else edges)
-    slopes = np.tan(np.radians(TILTS_DEG)) * pitch
+    slopes = _TILT_SLOPES * pitch
     ray, strengths = _brightest_ray(magnitude, slopes, edges.shape[1])
-    slope, spread = _refine(magnitude, slopes[ray], edges.shape[1])
+    slope, spread = _refine(magnitude, float(slopes[ray]), edges.shape[1])
     degrees = math.degrees(1 / pitch)
     if text_only and spread * degrees > TIGHT_DEG:
         # Rules and frames are straighter than text, so use them where they agree with it.
         ruled_slope, ruled_spread = _refine(_spectrum(edges), slope, edges.shape[1])
-        if ruled_spread < spread and abs(ruled_slope - slope) * degrees < RULES_AGREE_DEG:
+        if ruled_spread < spread and abs(ruled_slope - slope) < RULES_AGREE * spread:
             slope, spread = ruled_slope, ruled_spread
     angle = guess + math.degrees(math.atan(slope / pitch))
     split = _is_split(strengths - 1, ray, angles.skew(guess) + TILTS_DEG)
@@ -109,22 +123,18 @@ def _is_split(excess: np.ndarray, ray: int, skews: np.ndarray) -> bool:
 def _profiles(pixels: np.ndarray, angle: float) -> tuple[np.ndarray, np.ndarray, float]:
     """Strips x rows of signed edges; from 0 to 1, how much they are like text rather than like
     one straight edge; and the distance between strips, in rows."""
-    height, width = pixels.shape[:2]
-    cos, sin = abs(math.cos(math.radians(angle))), abs(math.sin(math.radians(angle)))
-    trim = 1 - 0.6 * cos * sin  # The corners of a slanted view are empty.
-    along, across = (width * cos + height * sin) * trim, (width * sin + height * cos) * trim
-    rows = min(ROWS, cv2.getOptimalDFTSize(max(64, round(across))))
-    size, steps = (STRIPS * SAMPLES, rows + 1), (along / (STRIPS * SAMPLES), across / rows)
-    view = cv2.transpose(views.cut(pixels, (width / 2, height / 2), steps, angle, size))
-
-    def strip_sums(columns: np.ndarray) -> np.ndarray:
-        return columns.reshape(STRIPS, SAMPLES, -1).sum(axis=1, dtype=np.uint16).astype(np.float32)
-
-    edges = np.diff(strip_sums(view))
-    busy = cv2.blur(strip_sums(cv2.absdiff(view, np.roll(view, 1, axis=0)))[:, 1:], NEARBY)
+    view, (along, across) = views.columns(pixels, angle, STRIPS * SAMPLES, ROWS)
+    samples = view.reshape(STRIPS, SAMPLES, -1)
+    edges = np.diff(_summed(samples))
+    changes = cv2.absdiff(view[::2], view[1::2]).reshape(STRIPS, SAMPLES // 2, -1)
+    busy = cv2.blur(_summed(changes)[:, 1:], NEARBY)
     contrast = cv2.blur(np.abs(edges), NEARBY)
-    texture = busy / (busy + STRAIGHT_PENALTY * contrast + 1)
-    return edges / (contrast + FAINT), texture * texture, steps[0] * SAMPLES / steps[1]
+    texture = busy / (busy + STRAIGHT_PENALTY / 2 * contrast + 0.5)
+    return edges / (contrast + FAINT), texture * texture, along * SAMPLES / across
+
+
+def _summed(samples: np.ndarray) -> np.ndarray:
+    return np.einsum("ijk->ik", samples.astype(np.uint16)).astype(np.float32)
 
 
 def _spectrum(profiles: np.ndarray) -> np.ndarray:
@@ -139,7 +149,7 @@ def _spectrum(profiles: np.ndarray) -> np.ndarray:
 def _brightest_ray(magnitude: np.ndarray, slopes: np.ndarray, rows: int) -> tuple[int, np.ndarray]:
     """The ray that the two projections settle on, and every ray's strength."""
     down = np.arange(0, len(magnitude), 2, dtype=np.float32)
-    across = np.outer(slopes.astype(np.float32), (down + 1) * (-2 * STRIPS / rows))
+    across = np.outer(slopes, (down + 1) * (-2 * STRIPS / rows))
     across -= np.floor(across / (2 * STRIPS)) * (2 * STRIPS)
     wrapped = cv2.copyMakeBorder(magnitude, 0, 1, 0, 2, cv2.BORDER_WRAP)
     rays = cv2.remap(wrapped, across, np.tile(down, (len(slopes), 1)), cv2.INTER_LINEAR)
@@ -152,27 +162,25 @@ def _brightest_ray(magnitude: np.ndarray, slopes: np.ndarray, rows: int) -> tupl
 def _refine(magnitude: np.ndarray, slope: float, rows: int) -> tuple[float, float]:
     """The slope in rows a strip, and its spread, from the strips' correlation at each lag."""
     band = len(magnitude)
-    taper = np.exp(-1.4 * (np.arange(band, dtype=np.float32) / band) ** 2)
-    by_lag = cv2.dft(magnitude**2 * taper[:, None], flags=cv2.DFT_ROWS)[:, 1:-1]
+    by_lag = cv2.dft(magnitude * magnitude, flags=cv2.DFT_ROWS)[:, 1:-1]
     packed = np.zeros((STRIPS - 1, rows), np.float32)
     packed[:, 1 : 2 * band + 1] = cv2.transpose(by_lag.reshape(band, -1, 2)).reshape(STRIPS - 1, -1)
     correlation = cv2.idft(packed, flags=cv2.DFT_ROWS)  # Mirrored: a shift of s peaks at -s.
 
     # Near pairs first: they cannot slip a line, or mistake two columns' offset for a tilt.
-    for reach in (5, 13, STRIPS):
-        lags = _LAGS[:reach]
-        shifts = np.rint(lags * slope).astype(int)[:, None] + np.arange(-2, 3)
+    for lags in (_LAGS[:NEAR_LAGS], _LAGS):
+        shifts = np.rint(lags * slope).astype(int)[:, None] + _AROUND
         near = correlation[lags[:, None] - 1, -shifts % rows]
-        peak = near[:, 1:4].argmax(axis=1) + 1
-        before, top, after = (near[lags - 1, peak + side] for side in (-1, 0, 1))
+        peak = near[:, 1:4].argmax(axis=1)
+        before, top, after = near[lags - 1, peak + _PEAK]
         bend = (2 * top - before - after) * (top > np.maximum(np.maximum(before, after), 0))
-        if not bend.any():
+        if not (sharpest := bend.max()):
             return slope, math.inf
-        slopes = (
-            shifts[lags - 1, peak] + (after - before) / np.where(bend, 2 * bend, np.inf)
-        ) / lags
-        weights = (bend / bend.max() * lags) ** 2
+        shift = shifts[:, 1] + peak + (after - before) / np.where(bend, 2 * bend, np.inf)
+        slopes, weights = shift / lags, (bend / sharpest) ** 1.5 * lags**2
         order = slopes.argsort()
         below = weights[order].cumsum()
-        slope = float(np.interp(below[-1] / 2, below - weights[order] / 2, slopes[order]))
+        median = slopes[order[below.searchsorted(below[-1] / 2)]]
+        close = weights / (1 + ((shift - median * lags) / OUTLIER_ROWS) ** 2) ** 2
+        slope = float(close @ slopes / close.sum())
     return slope, float(np.abs(slopes - slope) @ weights / below[-1])

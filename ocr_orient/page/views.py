@@ -39,9 +39,35 @@ def crop(
     pixels: np.ndarray, x: float, y: float, step: float, angle: float, size: int = CROP_PX
 ) -> np.ndarray:
     """A square around (x, y), at `step` source pixels a pixel, where text at `angle` is level."""
-    dense = 1 if step < 1.5 else 2 if step < 5 else 4
-    view = cut(pixels, (x, y), (step / dense,) * 2, angle, (size * dense,) * 2)
-    return view if dense == 1 else cv2.resize(view, (size, size), interpolation=cv2.INTER_AREA)
+    dense = size if step < 1.5 else 2 * size
+    span, (height, width) = round(step * size), pixels.shape[:2]
+    if angle or span > min(height, width):
+        view = cut(pixels, (x, y), (step * size / dense,) * 2, angle, (dense, dense))
+    else:  # Along the pixel grid it takes half the time.
+        left = min(max(0, round(x - span / 2)), width - span)
+        top = min(max(0, round(y - span / 2)), height - span)
+        patch = pixels[top : top + span, left : left + span]
+        view = gray(cv2.resize(gray(patch) if step < 4 else patch, (dense, dense)))
+    return view if dense == size else cv2.resize(view, (size, size), interpolation=cv2.INTER_AREA)
+
+
+def columns(
+    pixels: np.ndarray, angle: float, count: int, most_rows: int
+) -> tuple[np.ndarray, tuple[float, float]]:
+    """Even cuts across lines of text that run at `angle`, each as a row of the result; and the
+    steps between cuts and along them. One fewer than their length is quick to Fourier transform."""
+    height, width = pixels.shape[:2]
+    cos, sin = abs(math.cos(math.radians(angle))), abs(math.sin(math.radians(angle)))
+    trim = 1 - 0.6 * cos * sin  # The corners of a slanted view are empty.
+    along, across = (width * cos + height * sin) * trim, (width * sin + height * cos) * trim
+    rows = min(most_rows, cv2.getOptimalDFTSize(max(64, round(across)))) + 1
+    steps = along / count, across / rows
+    # A half turn changes no tilt, so two cases cover the pixel grid's four.
+    if angle % 180 == 90:
+        return cv2.flip(gray(cv2.resize(pixels, (rows, count))), 0), steps
+    if angle % 180 == 0:
+        return cv2.transpose(gray(cv2.resize(pixels, (count, rows)))), steps
+    return cv2.transpose(cut(pixels, (width / 2, height / 2), steps, angle, (count, rows))), steps
 
 
 def cut(

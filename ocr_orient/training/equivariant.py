@@ -40,13 +40,21 @@ class GroupConv(nn.Module):
         self.register_buffer("_order", order.flatten(), persistent=False)
 
     def forward(self, x: Tensor, *, biased: bool = True) -> Tensor:
+        return F.conv2d(
+            x, self.kernels(), self.biases() if biased else None, self.stride, self.padding
+        )
+
+    def biases(self) -> Tensor:
+        """The bias of the plain convolution."""
+        return torch.cat([self.bias] * TURNS)
+
+    def kernels(self) -> Tensor:
+        """The weight of the plain convolution."""
         outputs, turns, inputs, side = self._sizes
         taps = self.weight.reshape(outputs, turns, inputs, -1).transpose(1, 2)
         turned = taps.reshape(outputs, inputs, -1).index_select(2, self._order)
         kernels = turned.view(outputs, inputs, TURNS, turns, -1).permute(2, 0, 3, 1, 4)
-        weight = kernels.reshape(TURNS * outputs, -1, side, side)
-        bias = torch.cat([self.bias] * TURNS) if biased else None
-        return F.conv2d(x, weight, bias, self.stride, self.padding)
+        return kernels.reshape(TURNS * outputs, -1, side, side)
 
 
 class GroupBlock(nn.Module):

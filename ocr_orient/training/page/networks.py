@@ -1,5 +1,6 @@
 """The three page networks: one equivariant design at three sizes."""
 
+import copy
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,11 +11,15 @@ from torch.nn import functional as F
 
 from ocr_orient.page import ring, views
 from ocr_orient.training import export
-from ocr_orient.training.equivariant import TURNS, GroupBlock, GroupConv, by_turn
+from ocr_orient.training.equivariant import TURNS, GroupBlock, GroupConv
+from ocr_orient.training.page import rehearsal
+from ocr_orient.training.quantised import quantised
 
 # Gray levels of contrast below which a view is taken as flat, so that paper grain stays faint.
 FLAT = 6.0
 _HEADS = ring.QUARTER + 2  # For each turn: its classes, text, and the vector's part.
+# Of each input's batch, height and width, those that vary. Fixed ones make a graph leaner.
+_AXES = {"scout": [2, 3], "resolver": [0], "expert": [0, 2, 3]}
 
 
 class Answer(NamedTuple):
@@ -60,7 +65,7 @@ class OrientationNet(nn.Module):
 
     def forward(self, pixels: Tensor) -> Answer:
         """Judge B x 1 x H x W gray levels from 0 to 255."""
-        x = F.instance_norm(pixels.float(), eps=FLAT**2)
+        x = _normalised(pixels)
         features = self.blocks(
             x if torch.jit.is_tracing() else x.to(memory_format=torch.channels_last)
         )
@@ -73,17 +78,20 @@ class OrientationNet(nn.Module):
         return Answer(
             ring=out[:, :, :-2].flatten(1),
             text=out[:, :, -2].mean(1),
-            spots=_quadrants(by_turn(maps))[:, 1 if self.scales else 0 :],
+            spots=_quadrants(maps, 1 + self.scales, first=1 if self.scales else 0),
             vector=torch.stack([right - left, up - down], 1),
         )
 
 
-def _quadrants(maps: Tensor) -> Tensor:
+def _normalised(pixels: Tensor) -> Tensor:
+    return F.instance_norm(pixels.float(), eps=FLAT**2)
+
+
+def _quadrants(maps: Tensor, count: int, first: int) -> Tensor:
     # A cell's four turns speak for its four corners, clockwise from the top left. That doubles
     # the map's resolution for nothing, and still turns with the input.
-    top_left, top_right, bottom_right, bottom_left = maps.unbind(1)
-    corners = torch.stack([top_left, top_right, bottom_left, bottom_right], 2)
-    return F.pixel_shuffle(corners.flatten(1, 2), 2)
+    corners = [turn * count + index for index in range(first, count) for turn in (0, 1, 3, 2)]
+    return F.pixel_shuffle(maps.index_select(1, torch.tensor(corners, device=maps.device)), 2)
 
 
 def _stage(features: int, depth: int) -> list[tuple[int, int, int]]:
@@ -109,9 +117,12 @@ class PageNetworks(nn.Module):
         """Write the ONNX files and the trainable weights, without calibration."""
         example = {"pixels": torch.zeros(1, 1, views.CROP_PX, views.CROP_PX, dtype=torch.uint8)}
         for name, network in self.named_children():
+            fast = copy.deepcopy(network).cpu()
+            fast.blocks = quantised(fast.blocks, _normalised(rehearsal.typical_views(name)))
             outputs = 2 if network is self.resolver else 3
-            axes = {"pixels": [0] if network is self.resolver else [0, 2, 3]}
-            export.export(_Deployed(network, outputs), name, folder, example, axes, {})
+            export.export(
+                _Deployed(fast, outputs), name, folder, example, {"pixels": _AXES[name]}, {}
+            )
             export.save_weights(network, name, folder)
 
 

@@ -8,7 +8,10 @@ from random import Random
 
 import cv2
 import numpy as np
+import torch
+from torch import Tensor
 
+from ocr_orient.page import views
 from ocr_orient.training.page.examples import Example, busy_spots
 from ocr_orient.training.synthetic import pages, signs
 
@@ -32,6 +35,18 @@ def load() -> list[Example]:
         Example(image, 0.0, busy_spots(image, "scene_text"), kind)
         for kind, image in zip(kinds, images, strict=True)
     ]
+
+
+def typical_views(network: str) -> Tensor:
+    """B x 1 x H x W gray levels like those that a network is shown, the same at every call."""
+    rng, examples = Random(0), load()
+    chances = [MIXES[network].get(e.domain, 0) / COUNTS[e.domain] for e in examples]
+    size, count = (views.CROP_PX, 600) if network == "resolver" else (160, 150)
+    crops = []
+    for example in rng.choices(examples, chances, k=count):
+        x, y, _ = rng.choice(example.spots)
+        crops.append(views.cut(example.pixels, (x, y), (1, 1), rng.gauss(0, 5), (size, size)))
+    return torch.from_numpy(np.stack(crops))[:, None]
 
 
 def write() -> None:

@@ -112,13 +112,16 @@ def transformed(image: Loaded, transform: Transform) -> Loaded:
     if transform.is_identity:
         return image
     if isinstance(image, np.ndarray):
-        return _moved(image, transform, smooth=True)
+        moved = _moved(image, transform, smooth=True)
+        return _relit(moved) if transform.dewarped else moved
     if transform.is_exact:
         result = image.rotate(transform.angle, expand=True)  # Pillow only moves the pixels.
     elif image.mode == "1":
         result = Image.fromarray(_moved(np.asarray(image), transform, smooth=True))
     else:
         moved = _moved(np.asarray(image), transform, smooth=image.mode not in ("P", "PA"))
+        if transform.dewarped and image.mode in ("L", "LA", "I;16", "RGB", "RGBA"):
+            moved = _relit(moved)
         result = Image.frombytes(
             image.mode, transform.output_size, np.ascontiguousarray(moved).data
         )
@@ -140,6 +143,14 @@ def _moved(array: np.ndarray, transform: Transform, *, smooth: bool) -> np.ndarr
     limits = np.iinfo(array.dtype) if array.dtype.kind in "iu" else np.finfo(array.dtype)
     moved = _moved(array.astype(np.float64), transform, smooth=smooth)
     return moved.clip(limits.min, limits.max).astype(array.dtype)
+
+
+def _relit(flattened: np.ndarray) -> np.ndarray:
+    from ocr_orient.dewarp import light  # Late: most users never need it.
+
+    if flattened.dtype in (np.uint8, np.uint16):
+        light.even(flattened)
+    return flattened
 
 
 def _to_bytes(array: np.ndarray) -> np.ndarray:

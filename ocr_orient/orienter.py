@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from ocr_orient import angles, images
-from ocr_orient.detection import Detection, Status
+from ocr_orient.detection import Detection
 from ocr_orient.images import ImageLike, Loaded, PillowLike
 from ocr_orient.page.cascade import Cascade
 from ocr_orient.runtime import Folder
@@ -77,7 +77,8 @@ class Orienter:
 
         Quarter turns move pixels exactly. Other angles are resampled once, onto a canvas that
         keeps the corners and is filled with the page's own background. With `dewarp`, a page
-        that is not flat is flattened and cropped to its edges in that same resampling.
+        that is not flat is flattened and cropped to its edges in that same resampling, and its
+        shadows are lifted.
 
         Args:
             image: As for `detect`.
@@ -90,15 +91,20 @@ class Orienter:
         if abs(angles.skew(angle)) < min_skew_deg:
             angle = float(angles.turn(angle))
         transform = Transform(angle, images.size(page), images.pixel_aspect(page))
-        if self._dewarper and found.status is not Status.NO_TEXT:
-            transform = self._dewarper.flatten(pixels, transform)
+        transform = self._flattened(pixels, transform)
         return Correction(images.transformed(page, transform), found, transform)
 
     def plan(self, image: ImageLike, correction_ccw_deg: float) -> Transform:
         """The transform for a page whose angle is known; with `dewarp`, it also flattens it."""
         page = images.load(image)
         turn = Transform(correction_ccw_deg, images.size(page), images.pixel_aspect(page))
-        return self._dewarper.flatten(images.pixels(page), turn) if self._dewarper else turn
+        return self._flattened(images.pixels(page), turn) if self.dewarp else turn
+
+    def _flattened(self, pixels: np.ndarray, turn: Transform) -> Transform:
+        # The dewarper would find a bent sheet in a street, too.
+        if self._dewarper and self._cascade.is_print(pixels, turn.angle):
+            return self._dewarper.flatten(pixels, turn)
+        return turn
 
 
 @cache

@@ -19,6 +19,7 @@ EXPERT_DECISIVE = 12.0  # If the gate never closes, the expert is asked until th
 MIN_CLOSER_LEAD = 3.0  # With less, the patch of ink is probably a picture.
 # Without straight lines only the networks' angle is known, and less than this is their noise.
 MIN_GUESSED_SKEW_DEG = 5.0
+PRINT_SCALES, PRINT_TRIES, PRINT_CROPS = 4, 12, 5
 
 
 class Cascade:
@@ -35,8 +36,7 @@ class Cascade:
         confidence, status = self._policy.judge(evidence)
         if evidence.lead <= 1e-3:  # A blank page favours no direction.
             return Detection(0.0, confidence, status)
-        guess = evidence.angle
-        angle = _levelled(pixels, region, guess) if deskew else angles.turn(guess)
+        angle = _levelled(pixels, region, evidence.angle) if deskew else evidence.turn
         return Detection(angles.wrap(float(angle)), confidence, status)
 
     def gather(self, pixels: np.ndarray, *, expert: bool = True) -> tuple[Evidence, np.ndarray]:
@@ -52,6 +52,14 @@ class Cascade:
                 if evidence.lead >= EXPERT_DECISIVE:
                     break
         return evidence, pixels
+
+    def is_print(self, pixels: np.ndarray, angle: float) -> bool:
+        """Whether small text reads in many places, as on a page and unlike on a photo of a sign."""
+        forecast = self.ensemble.glance(pixels)[1][:PRINT_SCALES]
+        places = list(islice(resolver.spots(pixels, forecast), PRINT_TRIES))
+        tilt = round(angle / ring.STEP_DEG) % ring.QUARTER
+        rings = resolver.read(self._resolver, pixels, places, tilt).rings
+        return bool((rings @ ring.NEAR > 0.5).sum(axis=0).max() >= PRINT_CROPS)
 
     def _read(self, pixels: np.ndarray) -> tuple[Evidence, bool]:
         """The scout's and the resolver's evidence, and whether it is decisive."""

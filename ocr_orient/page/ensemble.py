@@ -10,6 +10,7 @@ from ocr_orient.page.evidence import Opinion, Spot
 from ocr_orient.runtime import Folder, Model
 
 EXPERT_SIDE, OTHER_SIDES = 224, (160, 320)
+LEVELLED = ((200, 176), (300, 256))  # The side of the image, and of the square cut from it.
 CLOSE_UP_SIDES, CLOSE_UP_PX = (180, 280, 450), 160
 
 
@@ -27,7 +28,7 @@ class Ensemble:
 
     def consult(self, pixels: np.ndarray) -> Iterator[Opinion]:
         """The expert's opinions, for as long as more are wanted: of the whole image, of close-ups
-        of where it found the text, and of the whole image at other sizes."""
+        of where it found the text, and of the whole image levelled and at other sizes."""
         opinion, attention = self._study(pixels, EXPERT_SIDE)
         yield opinion
         _, _, _, (column, row) = cv2.minMaxLoc(cv2.blur(attention, (3, 3)))
@@ -35,6 +36,9 @@ class Ensemble:
         close_ups = [Spot(x, y, views.side(pixels) / side) for side in CLOSE_UP_SIDES]
         tilt = int(opinion.rings.argmax()) % ring.QUARTER
         yield resolver.read(self.expert, pixels, close_ups, tilt, CLOSE_UP_PX)
+        for side, size in LEVELLED:
+            middle = Spot(pixels.shape[1] / 2, pixels.shape[0] / 2, views.side(pixels) / side)
+            yield resolver.read(self.expert, pixels, [middle], tilt, size)
         for side in OTHER_SIDES:
             yield self._study(pixels, side)[0]
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ocr_orient import angles
 from ocr_orient.page import ring
 
 LAYOUT_WEIGHT = 1.0
@@ -43,32 +44,25 @@ class Evidence:
     """The opinions so far, starting with the scout's view of the layout.
 
     Attributes:
-        votes: For each class of the ring, the weighted sum of log-probabilities.
+        best: The class of the ring with the highest weighted sum of log-probabilities.
+        lead: How far that is ahead of any class at least 45° from it.
     """
 
     def __init__(self, layout: Opinion) -> None:
         self.layout, self.crops, self.expert = layout, _NONE, _NONE
+        self.best, self.lead = int(layout.rings.argmax()), 0.0
         self._places: list[Spot] = []
-        self.votes = self._prior = LAYOUT_WEIGHT * ring.evidence(layout.rings[0])
+        self._prior = LAYOUT_WEIGHT * ring.evidence(layout.rings[0])
 
     def add_crops(self, opinion: Opinion, places: list[Spot]) -> None:
+        self.crops = self.crops.joined(opinion) if self._places else opinion
         self._places += places
-        self.crops = self.crops.joined(opinion) if len(self.crops.text) else opinion
+        self._near = self.crops.rings @ ring.NEAR
         self._count()
 
     def add_expert(self, opinion: Opinion) -> None:
         self.expert = self.expert.joined(opinion)
         self._count()
-
-    @property
-    def best(self) -> int:
-        """The class with the most votes."""
-        return int(self.votes.argmax())
-
-    @property
-    def lead(self) -> float:
-        """How far the best class is ahead of any that is at least 45° from it."""
-        return float(self.votes.max() - self.votes[ring.APART[self.best]].max())
 
     @property
     def angle(self) -> float:
@@ -78,18 +72,24 @@ class Evidence:
         weights[1 + len(self.crops.text) :] *= EXPERT_WEIGHT**2
         return ring.decode(weights @ rings, self.best)
 
+    @property
+    def turn(self) -> int:
+        """The nearest quarter turn."""
+        level = self.best % ring.QUARTER == 0
+        return self.best * ring.STEP_DEG if level else angles.turn(self.angle)
+
     def tally(self, clear: float = CLEAR) -> tuple[int, int]:
         """How many crops clearly read in the best direction, and in its strongest rival."""
-        counts = (self.crops.rings @ ring.NEAR > clear).sum(axis=0)
-        return int(counts[self.best]), int(counts[ring.FAR[self.best]].max())
+        counts = (self._near > clear).sum(axis=0).tolist()
+        return counts[self.best], max(counts[other] for other in ring.FAR[self.best])
 
     def segregation(self) -> float:
         """Of the crops that `tally` counts, the share whose nearest neighbour reads the same way.
 
         Two directions of text lie in two regions. Misreadings of a hard script lie anywhere.
         """
-        clear = self.crops.rings @ ring.NEAR > CLEAR
-        rival = clear[:, (clear.sum(axis=0) * ring.FAR[self.best]).argmax()]
+        clear = self._near > CLEAR
+        rival = clear[:, max(ring.FAR[self.best], key=lambda other: clear[:, other].sum())]
         counted = clear[:, self.best] | rival
         points, sides = np.array(self._places)[counted, :2], rival[counted]
         distances = np.linalg.norm(points[:, None] - points, axis=2)
@@ -97,8 +97,11 @@ class Evidence:
         return float(np.mean(sides[distances.argmin(axis=1)] == sides))
 
     def _count(self) -> None:
-        self.votes = self._prior.copy()
+        total = self._prior
         for opinion, weight in ((self.crops, 1.0), (self.expert, EXPERT_WEIGHT)):
             if views := len(opinion.text):
                 discount = max(1, views / 3) ** (VIEW_EXPONENT - 1)
-                self.votes += weight * discount * ring.evidence(opinion.rings).sum(axis=0)
+                total = total + weight * discount * ring.evidence(opinion.rings).sum(axis=0)
+        votes = total.tolist()  # For so few numbers, lists are faster than arrays.
+        self.best = votes.index(max(votes))
+        self.lead = votes[self.best] - max(votes[other] for other in ring.APART[self.best])

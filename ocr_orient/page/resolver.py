@@ -18,9 +18,14 @@ def spots(pixels: np.ndarray, forecast: np.ndarray) -> Iterator[Spot]:
     """The most promising places first, never overlapping much, and spread over the page.
 
     Crops that lie together share their mistakes, and would miss a second text direction.
+
+    Args:
+        pixels: The page.
+        forecast: The scout's, for all of `views.CROP_SIDES` or for the finest few.
     """
-    steps = views.side(pixels) / views.CROP_SIDES
-    first = min(int((steps < views.MIN_STEP).sum()), len(steps) - 1)
+    side = views.side(pixels)
+    steps = [side / view_side for view_side in views.CROP_SIDES]
+    first = min(sum(step < views.MIN_STEP for step in steps), len(forecast) - 1)
     worth = forecast[first:].copy()
     _, rows, columns = worth.shape
     cell_height, cell_width = pixels.shape[0] / rows, pixels.shape[1] / columns
@@ -29,7 +34,7 @@ def spots(pixels: np.ndarray, forecast: np.ndarray) -> Iterator[Spot]:
             spread = worth.copy()
         scale, cell = divmod(int(spread.argmax()), rows * columns)
         row, column = divmod(cell, columns)
-        step = float(steps[first + scale])
+        step = steps[first + scale]
         yield Spot((column + 0.5) * cell_width, (row + 0.5) * cell_height, step)
         if worth[scale, row, column] < MIN_WORTH:
             return

@@ -9,8 +9,9 @@ STEP_DEG = 360 // CLASSES
 QUARTER = CLASSES // 4
 
 _STEPS = np.abs(angles.difference(np.arange(CLASSES)[:, None] - np.arange(CLASSES), 0, CLASSES))
-# For each pair of classes: the same direction, a different one, and a very different one.
-NEAR, APART, FAR = (_STEPS <= 1).astype(np.float32), _STEPS >= 3, _STEPS >= 4
+NEAR = (_STEPS <= 1).astype(np.float32)  # For each pair of classes: they are the same direction.
+# For each class, those of a different direction, and of a very different one.
+APART, FAR = ([np.flatnonzero(steps >= least).tolist() for steps in _STEPS] for least in (3, 4))
 
 _FLOOR = 3e-4
 _NEIGHBOURS = np.arange(-2, 3)

@@ -12,7 +12,7 @@ from ocr_orient.images import gray
 SCOUT_SIDE = 176
 CELL_PX = 16  # The networks' total stride; their inputs are multiples of it.
 CROP_PX = 64
-CROP_SIDES = np.array([2300, 1500, 1000, 650, 400, 240, 140])
+CROP_SIDES = (2300, 1500, 1000, 650, 400, 240, 140)
 MIN_STEP = 0.55  # Source pixels per crop pixel. Enlarging further shows nothing new.
 
 
@@ -40,7 +40,7 @@ def crop(
 ) -> np.ndarray:
     """A square around (x, y), at `step` source pixels a pixel, where text at `angle` is level."""
     dense = size if step < 1.5 else 2 * size
-    span, (height, width) = round(step * size), pixels.shape[:2]
+    span, (height, width) = math.ceil(step * size), pixels.shape[:2]
     if angle or span > min(height, width):
         view = cut(pixels, (x, y), (step * size / dense,) * 2, angle, (dense, dense))
     else:  # Along the pixel grid it takes half the time.

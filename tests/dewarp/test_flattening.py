@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytesseract
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from ocr_orient import Orienter
 from ocr_orient_adapters.comparison.scores import count_edits
@@ -114,3 +114,15 @@ def test_nothing_of_it_is_imported_unless_asked_for():
         "sys.exit('ocr_orient.dewarp' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_photo_of_a_sign_is_not_taken_for_a_page(orienter):
+    sign = Image.new("L", (1200, 900), 220)
+    ImageDraw.Draw(sign).text((150, 250), "Town Hall\nLibrary", 20, ImageFont.load_default(190))
+    assert not orienter.correct(photo_of(sign)).transform.dewarped
+
+
+def test_a_shadowed_photo_reads_as_well_as_an_evenly_lit_one(orienter):
+    photo = np.asarray(photo_of())
+    shadowed = (photo * np.linspace(0.3, 1, photo.shape[1])).astype(np.uint8)
+    assert cer(pytesseract.image_to_string(orienter.correct(shadowed).image)) < 0.03

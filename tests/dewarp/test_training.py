@@ -4,9 +4,10 @@ import torch
 
 from ocr_orient.dewarp import dewarper
 from ocr_orient.runtime import Model
+from ocr_orient.training.chance import Chance
 from ocr_orient.training.dewarp import loss, photos
-from ocr_orient.training.dewarp.chance import Chance, sampled
 from ocr_orient.training.dewarp.export import export_networks
+from ocr_orient.training.dewarp.fields import sampled
 from ocr_orient.training.dewarp.network import NODES, PHOTO_PX, Networks, flattened, lattice
 from ocr_orient.training.dewarp.pool import Pool, Texture
 from ocr_orient.training.dewarp.sheets import Kind

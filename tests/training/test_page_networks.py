@@ -16,6 +16,12 @@ def networks():
     return shipped.eval().requires_grad_(False)
 
 
+@pytest.fixture(scope="module")
+def exported(networks, tmp_path_factory):
+    networks.save(folder := tmp_path_factory.mktemp("models"))
+    return folder
+
+
 def views(name):
     page = np.asarray(text_page(20, dpi=100))
     height, width = (64, 64) if name == "resolver" else (96, 160)
@@ -34,10 +40,17 @@ def test_a_quarter_turn_of_the_input_turns_the_answer(networks, name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_onnx_agrees_with_torch_as_shipped_and_as_exported_anew(networks, name, tmp_path):
-    networks.save(tmp_path)
-    answer = getattr(networks, name)(torch.from_numpy(views(name)))
-    for folder in (runtime.SHIPPED, tmp_path):
-        rings, text, *_ = runtime.Model(name, folder)(pixels=views(name))
-        np.testing.assert_allclose(rings, answer.ring.softmax(1), atol=0.01)
-        np.testing.assert_allclose(text, answer.text.sigmoid(), atol=0.01)
+def test_the_8_bit_file_agrees_with_torch_as_shipped_and_as_exported_anew(networks, name, exported):
+    for view in views(name)[:, None]:
+        answer = getattr(networks, name)(torch.from_numpy(view))
+        for folder in (runtime.SHIPPED, exported):
+            rings, text, *_ = runtime.Model(name, folder)(pixels=view)
+            np.testing.assert_allclose(rings, answer.ring.softmax(1), atol=0.04)
+            np.testing.assert_allclose(text, answer.text.sigmoid(), atol=0.01)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_8_bit_file_is_still_equivariant(name):
+    model, view = runtime.Model(name), views(name)[:1]
+    before, after = (model(pixels=x)[0] for x in (view, np.rot90(view, -1, (2, 3)).copy()))
+    np.testing.assert_allclose(after, np.roll(before, 6, 1), atol=0.005)

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean
 
-import cv2
 import torch
 
 from ocr_orient import manifest
@@ -73,7 +72,6 @@ def train(
         if row.domain in (*DOMAIN_WEIGHTS, "no_text")
         or (row.domain == "words" and row.group not in held_out)
     ]
-    cv2.setNumThreads(0)  # Its thread pool does not survive the fork of the rendering workers.
     with ThreadPoolExecutor(workers) as threads:
         pixels = dict(zip(rows, threads.map(Row.gray, rows), strict=True))
     manifest.check_leakage(rows, map(manifest.pixel_hash, pixels.values()))

@@ -8,7 +8,6 @@ of those angles. With `--cache`, a rerun reads only the images that changed.
 """
 
 import argparse
-import json
 import os
 import random
 import shelve
@@ -21,6 +20,7 @@ from pathlib import Path
 import cv2
 from PIL import Image
 
+from benchmarks import docs
 from ocr_orient.manifest import PAGE_DOMAINS, Row, read_manifest
 from ocr_orient_adapters.comparison.methods import Bench
 from ocr_orient_adapters.comparison.scores import Trial, count_edits, summary
@@ -29,7 +29,6 @@ from ocr_orient_adapters.tesseract import TesseractAdapter
 from ocr_orient_adapters.tesseract.program import osd_turn
 from tests.offline_paddle import offline_paddle
 
-RESULTS = Path(__file__).parent / "results"
 RANGES = ("quarter_turns", "skews", "any_angle")
 LANGUAGES = {"nubis": "fra", "tapuscorpus": "fra", "dedoc": "rus"}
 # The offline PaddleOCR has no Cyrillic.
@@ -150,8 +149,7 @@ def main() -> None:
             for done, trials in enumerate(measure(bench, sample, ours), 1):
                 if ours:  # A run that is cut short has measured a smaller sample.
                     about = {"split": options.split, "pages": done, "pages_with_text": len(rows)}
-                    text = json.dumps(about | report(trials), indent=1)
-                    (RESULTS / f"cer-{options.engine}.json").write_text(text + "\n")
+                    docs.store(f"cer-{options.engine}", about | report(trials))
 
 
 if __name__ == "__main__":

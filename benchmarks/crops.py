@@ -11,9 +11,8 @@ from typing import Any
 import cv2
 import numpy as np
 
+from benchmarks import docs
 from ocr_orient.manifest import Row, read_manifest
-
-RESULTS = Path(__file__).parent / "results"
 
 Part = Callable[[list[Row], argparse.Namespace], dict[str, Any]]
 
@@ -65,6 +64,4 @@ def run(name: str, parts: Mapping[str, Part], sample: int) -> None:
     found = {part: parts[part](rows, options) for part in options.parts}
     print(json.dumps(found, indent=1))
     if options.split == "test" and options.models is None:
-        path = RESULTS / f"{name}.json"
-        stored = json.loads(path.read_text()) if path.exists() else {}
-        path.write_text(json.dumps(stored | found, indent=1) + "\n")
+        docs.store(name, found)

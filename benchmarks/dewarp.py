@@ -25,13 +25,13 @@ import numpy as np
 import pytesseract
 from PIL import Image
 
+from benchmarks import docs
 from benchmarks.warps import photograph
 from ocr_orient import Orienter, Transform, images
 from ocr_orient.dewarp.dewarper import Dewarper
 from ocr_orient.manifest import Row, pixel_hash, read_manifest
 from ocr_orient_adapters.comparison.scores import count_edits
 
-RESULTS = Path(__file__).parent / "results" / "dewarp.json"
 # Running text. The forms are so small that enlarging them gains more than a warp costs.
 ENGLISH_SCANS = ("old-books", "scribeocr", "tesseract-test", "ehri")
 # The sources in the page domains that the corpus describes as photos; many are truly bent.
@@ -239,8 +239,7 @@ def main() -> None:
         results = {name: parts[name](rows, folder) for name in options.parts}
     print(json.dumps(results, indent=1))
     if options.split == "test":
-        earlier = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
-        RESULTS.write_text(json.dumps(earlier | results, indent=1) + "\n")
+        docs.store("dewarp", results)
 
 
 if __name__ == "__main__":

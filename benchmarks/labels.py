@@ -16,7 +16,8 @@ from pathlib import Path
 from PIL import Image
 
 import ocr_orient
-from benchmarks.cer import RESULTS, cpu_seconds
+from benchmarks import docs
+from benchmarks.cer import cpu_seconds
 from ocr_orient import angles
 from ocr_orient.manifest import PAGE_DOMAINS, Row, read_manifest
 from ocr_orient.tables import read_table
@@ -78,9 +79,8 @@ def main() -> None:
         **{name: rates([e for row, e in scored if row.domain == name]) for name in PAGE_DOMAINS},
         "misses": {f"{r.source}/{r.file.name}": round(e, 1) for r, e in scored if e and e > 2},
     }
-    text = json.dumps(results, indent=1)
-    (RESULTS / "labels.json").write_text(text + "\n")
-    print(text, f"{cpu_seconds():.0f} s of CPU", sep="\n")
+    docs.store("labels", results)
+    print(json.dumps(results, indent=1), f"{cpu_seconds():.0f} s of CPU", sep="\n")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from benchmarks.cer import RESULTS, pages_with_text, stratified
+from benchmarks import docs
+from benchmarks.cer import pages_with_text, stratified
 from ocr_orient import Orienter
 from ocr_orient.lines import LineClassifier
 from ocr_orient_adapters.comparison.methods import turned
@@ -80,9 +81,8 @@ def main() -> None:
         ocr.predict(bgr(pages[0]))
         for name, angle in ANGLES.items():
             results[name] = measure(ocr, [bgr(turned(page, -angle)) for page in pages], in_hook)
-    text = json.dumps(results, indent=1)
-    (RESULTS / "paddle-hook.json").write_text(text + "\n")
-    print(text)
+    docs.store("paddle-hook", results)
+    print(json.dumps(results, indent=1))
 
 
 if __name__ == "__main__":

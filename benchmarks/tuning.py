@@ -15,13 +15,13 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 
+from benchmarks import docs
 from ocr_orient.manifest import PAGE_DOMAINS, read_manifest
 from ocr_orient.training.page.tuning import accuracy
 from ocr_orient.training.synthetic.scan import scanned
 from ocr_orient.training.synthetic.sheet import Sheet
 from ocr_orient.training.tuning import finetune
 
-RESULTS = Path(__file__).parent / "results" / "tuning.json"
 TEACHING, HELD_OUT = 50, 200
 
 
@@ -68,7 +68,7 @@ def main():
             rows = [row for row in real if row.domain in domains]
             results[key] = {"before": accuracy(None, rows), "after": accuracy(models, rows)}
     print(json.dumps(results, indent=1))
-    RESULTS.write_text(json.dumps({"minutes": options.minutes} | results, indent=1) + "\n")
+    docs.store("tuning", {"minutes": options.minutes} | results)
 
 
 if __name__ == "__main__":

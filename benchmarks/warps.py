@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import torch
 
-from ocr_orient.training.dewarp.chance import Chance
+from ocr_orient.training.chance import Chance
 from ocr_orient.training.dewarp.network import resized
 from ocr_orient.training.dewarp.photos import draw_scene
 from ocr_orient.training.dewarp.sheets import Kind

@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image
 
 from ocr_orient import Detection, Transform, decoding
-from ocr_orient.errors import OrientError, UsageError
+from ocr_orient.errors import InputError, OrientError, UsageError
 from ocr_orient_adapters.options import Options
 from ocr_orient_adapters.reports import PageRecord
 
@@ -148,6 +148,20 @@ def open_document(path: Path, options: Options) -> Iterator[Document]:
 def named_format(path: Path) -> str:
     """The format that a file's name promises, or nothing for a name that we do not know."""
     return FORMATS.get(path.suffix.lower(), "")
+
+
+def documents_in(folder: Path) -> list[Path]:
+    """Every PDF and image under a folder, hidden files aside, in order.
+
+    Raises:
+        InputError: It is no folder, or holds none.
+    """
+    if not folder.is_dir():
+        raise InputError(f"{folder}: not a folder")
+    found = [p for p in sorted(folder.rglob("[!.]*")) if named_format(p) and not p.is_dir()]
+    if not found:
+        raise InputError(f"{folder}: holds no PDF or image")
+    return found
 
 
 def read_pages(

@@ -10,17 +10,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
 from ocr_orient import Detection, Orienter, Transform, angles, images
-from ocr_orient_adapters import osd
+from ocr_orient_adapters import ink, osd
 from ocr_orient_adapters.extras import require
 
 ocrmypdf = require("ocrmypdf")
-
-INK_CONTRAST = 48
 
 
 @ocrmypdf.hookimpl
@@ -83,13 +80,11 @@ def _make_room(path: Path, skew: float) -> None:
     It fits the image to the paper afterwards, so the content ends up slightly smaller.
     """
     with Image.open(path) as page:
-        gray = images.pixels(page)
-        paper = np.full_like(gray, images.background(gray)[0])
-        ink = cv2.findNonZero((cv2.absdiff(gray, paper) > INK_CONTRAST).view(np.uint8))
-        if ink is None:
+        inked = ink.outline(images.pixels(page)) * page.size
+        if not len(inked):
             return
         turn = Transform(skew, page.size)
-        outline = turn.to_output(cv2.convexHull(ink).reshape(-1, 2) + 0.5)
+        outline = turn.to_output(inked)
         reach = np.abs(outline - np.divide(turn.output_size, 2)).max(axis=0) + 1
         growth = (2 * reach / page.size).max() - 1
         if growth <= 0:

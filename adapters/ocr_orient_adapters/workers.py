@@ -1,4 +1,4 @@
-"""A pool of processes in which one crash stops no other work, and that leaves none behind."""
+"""Work in parallel: in threads, or in processes of which one may crash and none is left behind."""
 
 import multiprocessing
 import os
@@ -6,7 +6,13 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
 from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar
 
@@ -38,6 +44,23 @@ def run_all(
         # A crash takes the whole pool with it. Run alone, only the culprit crashes again.
         for item in suspects:
             yield from _until_a_crash(function, deque([item]), 1)
+
+
+def in_threads(
+    function: Callable[[Item], Result], items: Iterable[Item], jobs: int
+) -> Iterator[tuple[Item, Result]]:
+    """Each item with its result, in order and few at a time, for work that other programs do."""
+    running: deque[tuple[Item, Future[Result]]] = deque()
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        for item in items:
+            running.append((item, pool.submit(function, item)))
+            if len(running) > jobs:
+                first, future = running.popleft()
+                yield first, future.result()
+        yield from ((item, future.result()) for item, future in running)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _until_a_crash(

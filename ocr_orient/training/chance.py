@@ -1,4 +1,4 @@
-"""Random numbers and fields on the training device, shaped to broadcast over B x C x H x W."""
+"""Random numbers and fields on the training device, shaped to broadcast over a batch."""
 
 import torch
 from torch import Tensor
@@ -8,22 +8,31 @@ from ocr_orient.training.loop import DEVICE
 
 
 class Chance:
-    """Draws one value, or `channels` of them, for each sample of a batch."""
+    """Draws one value, or `channels` of them, for each sample. Where a `share` misses, it is 0.
 
-    def __init__(self, count: int) -> None:
-        self.count = count
+    Args:
+        count: The samples of the batch.
+        axes: Those of a draw: 4 suits B x C x H x W, and 3 suits B x H x W.
+    """
 
-    def uniform(self, low: float, high: float, channels: int = 1) -> Tensor:
+    def __init__(self, count: int, axes: int = 4) -> None:
+        self.count, self._rest = count, (1,) * (axes - 2)
+
+    def uniform(
+        self, low: float = 0, high: float = 1, share: float = 1, *, channels: int = 1
+    ) -> Tensor:
         """Evenly between `low` and `high`."""
-        return torch.empty(self.count, channels, 1, 1, device=DEVICE).uniform_(low, high)
+        values = torch.empty(self.count, channels, *self._rest, device=DEVICE).uniform_(low, high)
+        return values if share == 1 else values * self.coin(share)
 
-    def normal(self, spread: float, channels: int = 1) -> Tensor:
+    def normal(self, spread: float, share: float = 1, *, channels: int = 1) -> Tensor:
         """Around 0, and within 2.5 spreads of it."""
-        return torch.randn(self.count, channels, 1, 1, device=DEVICE).clamp(-2.5, 2.5) * spread
+        values = torch.randn(self.count, channels, *self._rest, device=DEVICE).clamp(-2.5, 2.5)
+        return values * spread if share == 1 else values * spread * self.coin(share)
 
     def coin(self, share: float, channels: int = 1) -> Tensor:
         """1.0 in `share` of the draws, otherwise 0.0."""
-        return (self.uniform(0, 1, channels) < share).float()
+        return (self.uniform(channels=channels) < share).float()
 
     def sign(self, channels: int = 1) -> Tensor:
         """-1.0 or 1.0."""
@@ -37,15 +46,3 @@ class Chance:
     def index(self, length: int) -> Tensor:
         """One index a sample."""
         return torch.randint(length, (self.count,), device=DEVICE)
-
-
-def turned(points: Tensor, angle: Tensor) -> tuple[Tensor, Tensor]:
-    """The coordinates of B x 2 x H x W points along each angle's direction, and across it."""
-    x, y, cos, sin = points[:, :1], points[:, 1:2], angle.cos(), angle.sin()
-    return x * cos + y * sin, y * cos - x * sin
-
-
-def sampled(field: Tensor, points: Tensor, padding: str = "border") -> Tensor:
-    """A field's values at B x 2 x H x W points, where -1 and 1 are its outermost nodes."""
-    grid = points.permute(0, 2, 3, 1)
-    return functional.grid_sample(field, grid, padding_mode=padding, align_corners=True)

@@ -44,6 +44,7 @@ def workers(
     """Processes that inherit the fonts and texts, and each call `start`. Precede any GPU use."""
     fonts.families(False)
     text.languages(False)
-    vocabulary.word_lists()
+    if vocabulary.DICTIONARY.exists():  # Only lettering needs it.
+        vocabulary.word_lists()
     cv2.setNumThreads(0)  # Its thread pool does not survive a fork.
     return ProcessPoolExecutor(count, multiprocessing.get_context("fork"), start, arguments)

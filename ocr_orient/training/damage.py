@@ -5,14 +5,16 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ocr_orient.training.atlas import stretch
+from ocr_orient.training.chance import Chance
 
 
 def damage(batch: Tensor) -> Tensor:
     """Blur, binarise, shade, fade, invert and add noise to B x 1 x H x W floats in 0..1."""
 
+    chance = Chance(len(batch))
+
     def some(share: float, low: float = 1, high: float = 1) -> Tensor:
-        draws = torch.rand(2, len(batch), 1, 1, 1, device=batch.device)
-        return (draws[0] < share) * (low + (high - low) * draws[1])
+        return chance.uniform(low, high, share)
 
     soft = _blur(batch)
     x = batch.lerp(soft, some(0.15, -1, 1)).lerp(_blur(_blur(soft)), some(0.15, 0, 1))

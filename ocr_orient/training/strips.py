@@ -12,6 +12,7 @@ from torch.nn import functional as F
 
 from ocr_orient.lines.crops import FLAT, HEIGHT
 from ocr_orient.training.atlas import Atlas
+from ocr_orient.training.chance import Chance
 from ocr_orient.training.damage import damage
 from ocr_orient.training.loop import DEVICE
 
@@ -37,25 +38,6 @@ class View(NamedTuple):
 
 
 Layout: TypeAlias = Callable[[Tensor], View]  # From each crop's width over its height.
-
-
-class Chance:
-    """Random numbers for a batch, B x 1 x 1 each. Where a `share` misses, they are 0."""
-
-    def __init__(self, count: int) -> None:
-        self._shape = (count, 1, 1)
-
-    def uniform(self, low: float = 0, high: float = 1, share: float = 1) -> Tensor:
-        values = torch.empty(self._shape, device=DEVICE).uniform_(low, high)
-        return values if share == 1 else values * self.flag(share)
-
-    def normal(self, spread: float, share: float = 1) -> Tensor:
-        values = torch.empty(self._shape, device=DEVICE).normal_(0, spread)
-        values.clamp_(-2.5 * spread, 2.5 * spread)
-        return values if share == 1 else values * self.flag(share)
-
-    def flag(self, share: float) -> Tensor:
-        return torch.empty(self._shape, device=DEVICE).bernoulli_(share)
 
 
 def view(aspect: Tensor, canvas_px: int, width_px: Tensor, part: Tensor, shift: Tensor) -> View:
@@ -86,7 +68,7 @@ class Crops:
 
     def draw(self, index: Tensor, layout: Layout) -> tuple[Tensor, View]:
         """B x H x W gray levels in 0..1, and how they were laid out."""
-        chance = Chance(len(index))
+        chance = Chance(len(index), axes=3)
         aspect = self._aspects[index][:, None, None]
         seen = layout(aspect * chance.normal(0.16, 0.7).exp())
         across, down = 1 / aspect.clamp(min=1), aspect.clamp(max=1)  # The short side in u and v.
@@ -112,7 +94,7 @@ class Textures:
     def draw(self, count: int, width_px: int) -> Tensor:
         """B x H x W patches with a mean of 0 and a spread of at most 1."""
         cut = count // 4 + 4  # Cutting is dear, so each patch serves several crops.
-        chance = Chance(cut)
+        chance = Chance(cut, axes=3)
         index = torch.randint(len(self._atlas), (cut,), device=DEVICE)
         level, turn = chance.uniform(-1, 2.5), chance.uniform(0, 2 * torch.pi)
         cos, sin = 2**level * turn.cos(), 2**level * turn.sin()

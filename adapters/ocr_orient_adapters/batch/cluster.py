@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from ocr_orient.errors import MissingExtraError, OrientError
+from ocr_orient.errors import OrientError
 from ocr_orient_adapters.batch.jobs import Job, run_job
+from ocr_orient_adapters.extras import require
 from ocr_orient_adapters.reports import FileReport
 from ocr_orient_adapters.workers import CrashError
 
@@ -54,10 +55,7 @@ def _connected(address: str) -> Iterator[Any]:
     if address == "local":
         # Despite its name, this keeps Ray on the loopback address on every system.
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
-    try:
-        import ray
-    except ImportError as error:
-        raise MissingExtraError("for --ray, run: pip install ray") from error
+    ray = require("ray")
     if ray.is_initialized():
         yield ray
         return

@@ -11,6 +11,7 @@ import typer
 from ocr_orient.errors import InputError, MissingExtraError, OrientError, OutputError, UsageError
 from ocr_orient_adapters import storage
 from ocr_orient_adapters.cli import console, engines, options, running
+from ocr_orient_adapters.documents import documents_in
 from ocr_orient_adapters.engine import Adapter, Page
 from ocr_orient_adapters.options import Options, cores
 
@@ -88,8 +89,6 @@ def _angles(text: str | None) -> list[float]:
 
 
 def _documents(files: list[Path]) -> list[Path]:
-    from ocr_orient_adapters.inputs import documents_in
-
     found = [path for file in files for path in (documents_in(file) if file.is_dir() else [file])]
     # A shell's * brings the truths along.
     return list(dict.fromkeys(path for path in found if path.suffix.lower() != ".txt")) or found

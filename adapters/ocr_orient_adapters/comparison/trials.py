@@ -10,8 +10,8 @@ from ocr_orient.angles import skew, turn
 from ocr_orient_adapters.comparison.methods import Bench, turned
 from ocr_orient_adapters.comparison.samples import Sample
 from ocr_orient_adapters.comparison.scores import Trial, count_edits, summary
-from ocr_orient_adapters.inputs import in_threads
 from ocr_orient_adapters.labelling.labeller import Labeller
+from ocr_orient_adapters.workers import in_threads
 
 FORMAT = 1
 

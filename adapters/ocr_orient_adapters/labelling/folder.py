@@ -13,11 +13,11 @@ from ocr_orient import images
 from ocr_orient.errors import InputError, MissingExtraError, OrientError
 from ocr_orient.manifest import pixel_hash
 from ocr_orient_adapters import storage
-from ocr_orient_adapters.documents import open_document
-from ocr_orient_adapters.inputs import documents_in, in_threads
+from ocr_orient_adapters.documents import documents_in, open_document
 from ocr_orient_adapters.labelling.labeller import Labeller
 from ocr_orient_adapters.labelling.sheet import Sheet
 from ocr_orient_adapters.options import Options
+from ocr_orient_adapters.workers import in_threads
 
 PDF_DPI = 200
 SAVE_EVERY_S = 15

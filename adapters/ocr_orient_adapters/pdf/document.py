@@ -15,6 +15,7 @@ from PIL import Image
 
 from ocr_orient import Detection, Status, Transform, angles, decoding, images
 from ocr_orient.errors import InputError, SignedError
+from ocr_orient_adapters import ink
 from ocr_orient_adapters.documents import VIEW_PIXELS, Document, Page
 from ocr_orient_adapters.options import Options
 from ocr_orient_adapters.pdf import (
@@ -174,8 +175,8 @@ class PdfPage(Page):
             return geometry.plan_turn(self.sheet, correction)
         with self.document.reading():
             marks = annotations.outline(self.source)
-        keep = np.concatenate([geometry.ink_outline(self.sheet, self.view), marks])
-        return geometry.plan_deskew(self.sheet, correction, keep)
+        inked = geometry.apply(np.linalg.inv(self.sheet.to_pixels((1, 1))), ink.outline(self.view))
+        return geometry.plan_deskew(self.sheet, correction, np.concatenate([inked, marks]))
 
     def plan_dewarp(self, correction: float) -> Transform | str:
         if (photo := Photo.on(self)) is None:

@@ -4,16 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import TypeAlias
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ocr_orient import angles, images
+from ocr_orient import angles
 
 Box: TypeAlias = tuple[float, float, float, float]  # Left, bottom, right, top.
-
-_INK_CONTRAST = 24  # Of 255. A yellow marker on white has 29.
-_SPECK_PX = 2  # At half the view's size: about half a square millimetre.
 
 
 @dataclass(frozen=True)
@@ -74,21 +70,6 @@ def plan_deskew(sheet: Sheet, correction: float, keep: np.ndarray) -> Move:
         content = translation(np.maximum(0, low - first) - np.maximum(0, last - high)) @ content
     box = (*sheet.box[:2], float(high[0]), float(high[1]))
     return Move(sheet, Sheet(box, plan_turn(sheet, correction).after.rotation), content)
-
-
-def ink_outline(sheet: Sheet, view: np.ndarray) -> np.ndarray:
-    """Points in the page's coordinates that enclose all but specks on a gray view of it."""
-    height, width = (max(1, side // 2) for side in view.shape)
-    small = cv2.resize(view[: 2 * height, : 2 * width], (width, height), None, 0, 0, cv2.INTER_AREA)
-    paper = np.full_like(small, images.background(small)[0])
-    ink = (cv2.absdiff(small, paper) > _INK_CONTRAST).view(np.uint8)
-    neighbours = cv2.boxFilter(ink, -1, (7, 7), normalize=False, borderType=cv2.BORDER_CONSTANT)
-    ink &= neighbours > _SPECK_PX
-    rows = np.flatnonzero(ink.any(axis=1))
-    left, right = ink[rows].argmax(axis=1), width - ink[rows, ::-1].argmax(axis=1)
-    # A pixel's margin all round covers the faint edges of strokes.
-    ends = [np.column_stack([x, rows + down]) for x in (left - 1, right + 1) for down in (-1, 2)]
-    return apply(np.linalg.inv(sheet.to_pixels((width, height))), np.concatenate(ends))
 
 
 def rotation(degrees_ccw: float) -> np.ndarray:

@@ -1,8 +1,6 @@
 """Three ways to render a PDF page, behind one signature."""
 
-import importlib
 from collections.abc import Callable
-from types import ModuleType
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -10,6 +8,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from ocr_orient.errors import MissingExtraError, UsageError
+from ocr_orient_adapters.extras import require
 
 if TYPE_CHECKING:
     from ocr_orient_adapters.pdf.document import PdfPage
@@ -44,7 +43,7 @@ def _pdfium(page: "PdfPage", size: tuple[int, int], full: bool) -> np.ndarray:
 
 
 def _pymupdf(page: "PdfPage", size: tuple[int, int], full: bool) -> np.ndarray:
-    pymupdf = _imported("pymupdf")
+    pymupdf = require("pymupdf")
     document = page.document
     if document.rendering is None:
         document.rendering = document.resources.enter_context(pymupdf.open(document.path))
@@ -58,7 +57,7 @@ def _pymupdf(page: "PdfPage", size: tuple[int, int], full: bool) -> np.ndarray:
 
 
 def _pdf2image(page: "PdfPage", size: tuple[int, int], full: bool) -> np.ndarray:
-    pdf2image = _imported("pdf2image")
+    pdf2image = require("pdf2image")
     password = page.document.password or None
     try:
         [image] = pdf2image.convert_from_path(
@@ -75,10 +74,3 @@ def _pdf2image(page: "PdfPage", size: tuple[int, int], full: bool) -> np.ndarray
     except pdf2image.exceptions.PopplerNotInstalledError as error:
         raise MissingExtraError("pdf2image needs Poppler: apt install poppler-utils") from error
     return np.asarray(image)
-
-
-def _imported(package: str) -> ModuleType:
-    try:
-        return importlib.import_module(package)
-    except ImportError as error:
-        raise MissingExtraError(f"for this rasterizer, run: pip install {package}") from error

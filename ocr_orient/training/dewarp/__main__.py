@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator
 
-import cv2
 from torch import Tensor
 
 from ocr_orient.manifest import read_manifest
@@ -20,7 +19,6 @@ BATCHES_AT_ONCE = 4  # Making a photo takes many small steps, which a GPU prefer
 def main() -> None:
     """Prepare the pages, train, and export."""
     options = command.parse("dewarp", steps=8654, rate=3e-3, batch=32, rendered=1000)
-    cv2.setNumThreads(1)
     rows = read_manifest(options.manifest)
     train_rows, val_rows = ([row for row in rows if row.split == s] for s in ("train", "val"))
     made = prepare(train_rows, options.rendered, options.seed, options.workers)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ocr_orient.training.dewarp.chance import Chance
+from ocr_orient.training.chance import Chance
 from ocr_orient.training.dewarp.network import NODES, Networks, flattened, tangents
 from ocr_orient.training.dewarp.sheets import solved
 from ocr_orient.training.loop import fast_math

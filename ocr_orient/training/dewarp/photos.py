@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ocr_orient.training.chance import Chance
 from ocr_orient.training.dewarp import sheets
-from ocr_orient.training.dewarp.chance import Chance, sampled, turned
+from ocr_orient.training.dewarp.fields import sampled, turned
 from ocr_orient.training.dewarp.network import NODES, PHOTO_PX, lattice, resized, tangents
 from ocr_orient.training.dewarp.pool import Pool
 from ocr_orient.training.dewarp.sheets import REACH, RIM, Kind
@@ -132,9 +133,9 @@ def _frame(chance: Chance, kind: Kind, edgeless: Tensor, page: Tensor) -> tuple[
     """The frame's corners: tight, loose, or cutting into the page."""
     low, high = page.amin((2, 3), keepdim=True), page.amax((2, 3), keepdim=True)
     room = torch.lerp(chance.uniform(0.02, 0.16), chance.uniform(0.1, 0.55), chance.coin(0.22))
-    margins = chance.uniform(0, 1, 4) * room.minimum(1 - 0.75 * kind.book)
-    margins = margins - chance.coin(0.3) * chance.coin(0.6, 4) * chance.uniform(0, 0.2, 4)
-    close = chance.uniform(-0.1, 0.06, 4) * torch.maximum(kind.bent, chance.coin(0.3))
+    margins = chance.uniform(0, 1, channels=4) * room.minimum(1 - 0.75 * kind.book)
+    margins = margins - chance.coin(0.3) * chance.coin(0.6, 4) * chance.uniform(0, 0.2, channels=4)
+    close = chance.uniform(-0.1, 0.06, channels=4) * torch.maximum(kind.bent, chance.coin(0.3))
     margins = torch.lerp(margins, close, edgeless)
     return low - margins[:, :2] * (high - low), high + margins[:, 2:] * (high - low)
 
@@ -146,7 +147,7 @@ def _printed(chance: Chance, scene: Scene, place: Tensor, page: Tensor, facing: 
     beyond = (u - kind.spine) * side * kind.book > 0
     own = u * (2 - kind.spine.abs()) + side * (1 - kind.spine.abs())
     spot = torch.cat([torch.where(beyond, own - 2 * side, own), v], 1)
-    spot = spot * (1 + chance.uniform(0, 0.15, 2) * chance.coin(0.4) * kind.bent)
+    spot = spot * (1 + chance.uniform(0, 0.15, channels=2) * chance.coin(0.4) * kind.bent)
     both = 1 - sampled(1 - torch.cat([page, facing], 1), spot, "zeros")
     return torch.where(beyond, both[:, 1:], both[:, :1])
 
@@ -159,10 +160,10 @@ def _table(chance: Chance, scene: Scene, sheet: Tensor, backdrop: Tensor) -> Ten
     """What lies around the sheet: a surface, perhaps other paper, and the sheet's shadow."""
     frame = lattice(PHOTO_PX // 2, DEVICE)
     spot = torch.cat(turned(frame, chance.uniform(0, 2 * math.pi)), 1)
-    spot = spot * chance.uniform(-1.5, 0.8, 2).exp() + chance.normal(0.5, 2)
+    spot = spot * chance.uniform(-1.5, 0.8, channels=2).exp() + chance.normal(0.5, channels=2)
     grain = sampled(backdrop - backdrop.mean((2, 3), keepdim=True), spot, "reflection")
     table = chance.uniform(0.15, 0.98) ** 2 + grain * chance.uniform(0, 1.2) ** 2
-    along, aside = turned(frame - chance.normal(0.7, 2), chance.normal(0.3))
+    along, aside = turned(frame - chance.normal(0.7, channels=2), chance.normal(0.3))
     other = torch.maximum(along.abs(), aside.abs()) < chance.uniform(0.5, 1.3) * chance.coin(0.25)
     table = torch.where(other, chance.uniform(0.1, 1.5).clamp(max=1) + grain * 0.1, table)
 

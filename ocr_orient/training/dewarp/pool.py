@@ -1,6 +1,5 @@
 """The flat pages and the pictures that synthetic photos are made from, kept on the device."""
 
-import multiprocessing
 from dataclasses import dataclass
 from functools import partial
 from random import Random
@@ -12,6 +11,7 @@ from torch import Tensor
 
 from ocr_orient.errors import InputError
 from ocr_orient.manifest import PAGE_DOMAINS, Row
+from ocr_orient.training import command
 from ocr_orient.training.dewarp.network import PHOTO_PX
 from ocr_orient.training.loop import DEVICE
 from ocr_orient.training.synthetic.pages import render_page
@@ -59,9 +59,11 @@ def prepare(
         raise InputError("`train` and `val` each need pictures without text, as backgrounds")
     pictures = [_square(row.gray(), PICTURE_PX) for row in textless]
     pages: list[Row | None] = [row for row in rows if row.domain in PAGE_DOMAINS]
-    jobs = [(row, (seed, number)) for number, row in enumerate(pages + [None] * synthetic)]
-    with multiprocessing.get_context("fork").Pool(workers) as processes:
-        made = processes.starmap(partial(_textures, pictures), jobs, 1 + len(jobs) // 64)
+    pages += [None] * synthetic
+    seeds = [(seed, number) for number in range(len(pages))]
+    with command.workers(workers) as processes:
+        make = partial(_textures, pictures)
+        made = list(processes.map(make, pages, seeds, chunksize=1 + len(pages) // 64))
     return [texture for textures in made for texture in textures], pictures
 
 

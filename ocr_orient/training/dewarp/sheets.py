@@ -11,7 +11,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ocr_orient.training.dewarp.chance import Chance, sampled, turned
+from ocr_orient.training.chance import Chance
+from ocr_orient.training.dewarp.fields import sampled, turned
 from ocr_orient.training.dewarp.network import lattice, tangents
 from ocr_orient.training.loop import DEVICE
 
@@ -45,8 +46,8 @@ def shape(chance: Chance, kind: Kind, aspect: Tensor) -> Tensor:
     gutter = _gutter(chance, kind, steps / half[:, :1]) * kind.book
     curl = _curl(chance, steps) * (loose * chance.coin(0.6) + kind.book * chance.uniform(0, 0.2))
     folds = _folds(chance, steps) * loose * chance.coin(0.6)
-    square = chance.coin(0.5, 5) * math.pi / 2 + chance.normal(0.08, 5)
-    direction = torch.lerp(square, chance.uniform(0, math.pi, 5), chance.coin(0.4, 5))
+    square = chance.coin(0.5, 5) * math.pi / 2 + chance.normal(0.08, channels=5)
+    direction = torch.lerp(square, chance.uniform(0, math.pi, channels=5), chance.coin(0.4, 5))
     direction = torch.cat([0 * aspect, direction], 1)
     points = _bent(chance, flat, torch.cat([gutter, curl, folds], 1), direction)
     waves = chance.field(6, MESH) * chance.uniform(0, 0.035) * kind.bent * chance.coin(0.5)
@@ -72,7 +73,9 @@ def photographed(chance: Chance, kind: Kind, points: Tensor) -> Tensor:
 def lit(chance: Chance, points: Tensor) -> Tensor:
     """How bright each point of the mesh is under one lamp and some ambient light."""
     normal = functional.normalize(torch.linalg.cross(*tangents(points), dim=1), dim=1, eps=1e-12)
-    lamp = functional.normalize(torch.cat([chance.normal(0.7, 2), chance.uniform(0.6, 1)], 1))
+    lamp = functional.normalize(
+        torch.cat([chance.normal(0.7, channels=2), chance.uniform(0.6, 1)], 1)
+    )
     direct = (normal * lamp).sum(1, keepdim=True).clamp(min=0) / lamp[:, 2:]
     return 1 + (direct - 1) * chance.uniform(0.1, 0.75)
 
@@ -118,10 +121,10 @@ def _curl(chance: Chance, steps: Tensor) -> Tensor:
 
 def _folds(chance: Chance, steps: Tensor, count: int = 4) -> Tensor:
     """The slope jumps at each crease, and relaxes away from it."""
-    offset = steps - chance.uniform(-0.7, 0.7, count) * chance.coin(0.75, count)
-    jump = (offset / chance.uniform(0.003, 0.03, count)).tanh()
-    relaxed = (-offset.abs() / chance.uniform(0.15, 1.5, count)).exp()
-    return jump * relaxed * chance.normal(0.27, count) * chance.coin(0.65, count)
+    offset = steps - chance.uniform(-0.7, 0.7, channels=count) * chance.coin(0.75, count)
+    jump = (offset / chance.uniform(0.003, 0.03, channels=count)).tanh()
+    relaxed = (-offset.abs() / chance.uniform(0.15, 1.5, channels=count)).exp()
+    return jump * relaxed * chance.normal(0.27, channels=count) * chance.coin(0.65, count)
 
 
 def _bent(chance: Chance, flat: Tensor, slopes: Tensor, direction: Tensor) -> Tensor:
@@ -132,7 +135,7 @@ def _bent(chance: Chance, flat: Tensor, slopes: Tensor, direction: Tensor) -> Te
     along, aside = turned(flat, direction)
     where = torch.stack([along / PROFILE_REACH, 0 * along], 2)
     moved = sampled(moves.flatten(0, 1), where.flatten(0, 1)).reshape(count, bends, 2, MESH, MESH)
-    cone = 1 + (aside * chance.normal(0.25, bends)).clamp(-0.6, 0.4)
+    cone = 1 + (aside * chance.normal(0.25, channels=bends)).clamp(-0.6, 0.4)
     shrink, rise = moved[:, :, 0] * cone, moved[:, :, 1] * cone
     parts = (shrink * direction.cos(), shrink * direction.sin(), rise)
     return torch.stack([part.sum(1) for part in parts], 1) + functional.pad(flat, (0,) * 5 + (1,))
@@ -140,9 +143,11 @@ def _bent(chance: Chance, flat: Tensor, slopes: Tensor, direction: Tensor) -> Te
 
 def _crumples(chance: Chance, flat: Tensor, count: int = 64) -> Tensor:
     """Heights from overlapping pyramids, which give facets between straight creases."""
-    along, aside = turned(flat, chance.uniform(0, math.pi, count))
-    width = chance.uniform(-2.6, -1, count).exp()
-    along = (along - chance.uniform(-0.9, 0.9, count)).abs() / width
-    aside = (aside - chance.uniform(-0.9, 0.9, count)).abs() / chance.uniform(0.2, 0.8, count)
-    heights = (1 - along - aside).relu() * (width * chance.normal(1, count))
+    along, aside = turned(flat, chance.uniform(0, math.pi, channels=count))
+    width = chance.uniform(-2.6, -1, channels=count).exp()
+    along = (along - chance.uniform(-0.9, 0.9, channels=count)).abs() / width
+    aside = (aside - chance.uniform(-0.9, 0.9, channels=count)).abs() / chance.uniform(
+        0.2, 0.8, channels=count
+    )
+    heights = (1 - along - aside).relu() * (width * chance.normal(1, channels=count))
     return heights.sum(1, keepdim=True) * chance.uniform(0.04, 0.25)

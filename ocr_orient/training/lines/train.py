@@ -12,6 +12,7 @@ from torch.nn import functional as F
 
 from ocr_orient.lines.crops import HEIGHT
 from ocr_orient.training import loop, strips
+from ocr_orient.training.chance import Chance
 from ocr_orient.training.lines.network import Classifier
 from ocr_orient.training.loop import DEVICE
 from ocr_orient.training.synthetic.lettering import Lettering, Stock
@@ -57,7 +58,7 @@ class Batches:
         lots = torch.rand(count - lettered, dtype=torch.float64, device=DEVICE)
         index = torch.searchsorted(self._chances[:-1], lots)
         pixels, seen = self._crops.draw(index, _window)
-        stain = strips.Chance(len(index)).uniform(0, 0.5, 0.3) * pixels.std((1, 2), keepdim=True)
+        stain = Chance(len(index), axes=3).uniform(0, 0.5, 0.3) * pixels.std((1, 2), keepdim=True)
         parts = [(pixels + stain * self._textures.draw(len(index), WIDTH), seen)]
         if self._lettering:
             texts = self._texts[torch.randint(len(self._texts), (lettered,), device=DEVICE)]
@@ -101,5 +102,5 @@ def _window(aspect: Tensor) -> strips.View:
     """As much of the crop as fits, with its aspect kept."""
     length = HEIGHT * torch.maximum(aspect, 1 / aspect)
     width = length.clamp(max=WIDTH)
-    shift = strips.Chance(len(aspect)).uniform(-1.6, 1.6, 0.6).clamp(-1, 1)
+    shift = Chance(len(aspect), axes=3).uniform(-1.6, 1.6, 0.6).clamp(-1, 1)
     return strips.view(aspect, WIDTH, width, width / length, shift)

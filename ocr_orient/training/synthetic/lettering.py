@@ -13,8 +13,9 @@ from torch.nn import functional as F
 
 from ocr_orient.lines.crops import HEIGHT
 from ocr_orient.training.atlas import stretch
+from ocr_orient.training.chance import Chance
 from ocr_orient.training.loop import DEVICE
-from ocr_orient.training.strips import Chance, Layout, Textures, View
+from ocr_orient.training.strips import Layout, Textures, View
 from ocr_orient.training.synthetic import fonts, glyphs, vocabulary
 from ocr_orient.training.synthetic.glyphs import BASELINE, CAP_HEIGHT, COLUMNS, ORIGIN, ROWS
 
@@ -79,7 +80,7 @@ class Lettering:
 
     def draw(self, index: Tensor, layout: Layout) -> tuple[Tensor, View]:
         """B x H x W gray levels in 0..1, and how they were laid out."""
-        chance = Chance(len(index))
+        chance = Chance(len(index), axes=3)
         weight = chance.normal(0.25) + chance.uniform(0, 1.7, 0.35)
         line = self._typeset(index, weight, chance)
         x, y, pixel, seen = _warp(line, layout, chance)
@@ -90,10 +91,10 @@ class Lettering:
             return (values - glyphs.EDGE) / glyphs.LEVELS_A_PIXEL + weight
 
         pitch = (line.half_height + chance.uniform(12, 24)) * chance.normal(1).sign()
-        other = distance(line.field.roll(1, 0), x, y + pitch) - 20 * chance.flag(0.75)
+        other = distance(line.field.roll(1, 0), x, y + pitch) - 20 * chance.coin(0.75)
         rule = chance.uniform(0, 1.5) - (y - pitch.sign() * line.half_height - pitch / 7).abs()
         own = torch.maximum(distance(line.field, x, y), other)
-        own = torch.maximum(own, rule - 20 * chance.flag(0.9))
+        own = torch.maximum(own, rule - 20 * chance.coin(0.9))
         shadow = distance(line.field, x + chance.normal(2), y + chance.normal(2))
         return self._paint(own, shadow, pixel, chance), seen
 
@@ -117,7 +118,7 @@ class Lettering:
         above = (top + outside).amin(1).clamp(max=-10)
         below = (bottom - outside).amax(1)
         # Half of the boxes leave room for capitals, whatever the letters.
-        above = torch.minimum(above, -CAP_HEIGHT * chance.flag(0.4).flatten())
+        above = torch.minimum(above, -CAP_HEIGHT * chance.coin(0.4).flatten())
 
         span = (high - low) / 2 + _SPARE
         across = (torch.arange(_LENGTH, device=DEVICE) + 0.5) * 2 / _LENGTH - 1
@@ -139,17 +140,17 @@ class Lettering:
         ground = self._textures.draw(len(own), own.shape[2])
         grain = ground.roll(1, 0)
         image = ground * (chance.uniform(0, 0.55, 0.6) ** 2)
-        shade = cover(shadow, chance.uniform(1, 4)) * chance.flag(0.14)
+        shade = cover(shadow, chance.uniform(1, 4)) * chance.coin(0.14)
         image = image.lerp(chance.uniform(-0.8, 0.55), shade)
-        rim, hollow = cover(own + chance.uniform(0.8, 2.6)), chance.flag(0.035)
+        rim, hollow = cover(own + chance.uniform(0.8, 2.6)), chance.coin(0.035)
         rim_level = chance.uniform(-0.9, 0.5).lerp(torch.ones_like(hollow), hollow)
-        image = image.lerp(rim_level, rim * torch.maximum(chance.flag(0.12), hollow))
+        image = image.lerp(rim_level, rim * torch.maximum(chance.coin(0.12), hollow))
         fill = 1 + grain * chance.uniform(0, 0.28, 0.3) - hollow * chance.uniform(0.6, 1.2)
         image = image.lerp(fill, cover(own + ground.roll(2, 0) * chance.uniform(0, 0.4, 0.15)))
         image = image + ground.roll(3, 0) * chance.uniform(0, 0.14, 0.3)
         contrast = chance.uniform(0.25, 0.95)
         image = image * contrast + (1 - contrast) * chance.uniform(0.1, 0.9)
-        return image.lerp(1 - image, chance.flag(0.55))
+        return image.lerp(1 - image, chance.coin(0.55))
 
 
 def _warp(line: _Line, layout: Layout, chance: Chance) -> tuple[Tensor, Tensor, Tensor, View]:
@@ -163,7 +164,7 @@ def _warp(line: _Line, layout: Layout, chance: Chance) -> tuple[Tensor, Tensor, 
     left, right, top, bottom = (
         high * (chance.uniform(-0.06, 0.3) + chance.uniform(0, 0.55, 0.25)) for _ in range(4)
     )
-    turning = chance.flag(0.65)  # Otherwise the letters stay upright on their slope.
+    turning = chance.coin(0.65)  # Otherwise the letters stay upright on their slope.
     half_x = wide + high * (slant.abs() + turning * (rise.abs() + bend.abs()) / wide) * 0.7
     half_x = (half_x + (left + right) / 2).clamp(min=2.5)
     half_y = high * (1 + taper.abs()) + rise.abs() * 0.9 + bend.abs() / 2 + (top + bottom) / 2

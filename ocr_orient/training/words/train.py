@@ -13,6 +13,7 @@ from torch.nn import functional as F
 from ocr_orient.lines.crops import HEIGHT
 from ocr_orient.manifest import Row
 from ocr_orient.training import loop, strips
+from ocr_orient.training.chance import Chance
 from ocr_orient.training.loop import DEVICE
 from ocr_orient.training.synthetic.lettering import Lettering, Stock
 from ocr_orient.training.words.network import MAX_TOKENS, Reader
@@ -42,7 +43,7 @@ class Batches:
         real = torch.randint(len(self._real_targets), (real_count,), device=DEVICE)
         made = torch.randint(len(self._rendered_targets), (count - real_count,), device=DEVICE)
         pixels, seen = self._real.draw(real, _stretched)
-        stain = strips.Chance(real_count).uniform(0, 0.25, 0.4) * pixels.std((1, 2), keepdim=True)
+        stain = Chance(real_count, axes=3).uniform(0, 0.25, 0.4) * pixels.std((1, 2), keepdim=True)
         parts = [
             (pixels + stain * self._textures.draw(real_count, layout.CANVAS), seen),
             self._lettering.draw(made, _stretched),

@@ -1,5 +1,6 @@
 """Opening image files with Pillow: the formats, the pixel limit, and one line for each failure."""
 
+import math
 import os
 import threading
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ from ocr_orient.errors import InputError, MissingExtraError, OrientError
 
 # More than twice an A0 scan at 600 dpi, which has 558 million.
 MAX_PIXELS = 1_200_000_000
+# A page is judged at about this many pixels: A4 at 150 dpi.
+VIEW_PIXELS = 2_180_000
 # Pillow knows more, but some of its readers start other programs.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "JPEG2000", "AVIF")
 _HEIC_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif", b"ftypmsf")
@@ -82,6 +85,12 @@ def open_image(path: str | os.PathLike[str]) -> Iterator[ImageFile.ImageFile]:
                 raise InputError(f"{path}: not a supported type of file, or damaged") from error
         check_size(image, path)
         yield image
+
+
+def reduce(image: Image.Image, pixels: float = VIEW_PIXELS) -> None:
+    """Have a JPEG decoded in gray, at the half, quarter or eighth that is nearest to `pixels`."""
+    scale = min(1.0, math.sqrt(0.42 * pixels / (image.width * image.height)))
+    image.draft("L", (math.ceil(image.width * scale), math.ceil(image.height * scale)))
 
 
 def check_size(image: Image.Image, name: object = "the image") -> None:

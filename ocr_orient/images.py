@@ -1,4 +1,4 @@
-"""Paths, PIL images and arrays in; pixels to judge, and moved images of the same kind, out."""
+"""Paths, PIL images and arrays in; pixels to judge out."""
 
 import os
 from typing import TypeAlias, TypeVar, overload
@@ -9,17 +9,10 @@ from PIL import ExifTags, Image, ImageOps
 
 from ocr_orient import decoding
 from ocr_orient.errors import InputError
-from ocr_orient.transform import Transform
 
 PillowLike: TypeAlias = str | os.PathLike[str] | Image.Image
 ImageLike: TypeAlias = PillowLike | np.ndarray
 Loaded = TypeVar("Loaded", Image.Image, np.ndarray)
-
-_QUARTER_TURNS = {
-    90: cv2.ROTATE_90_COUNTERCLOCKWISE,
-    180: cv2.ROTATE_180,
-    270: cv2.ROTATE_90_CLOCKWISE,
-}
 
 
 @overload
@@ -41,6 +34,16 @@ def load(image: ImageLike) -> Image.Image | np.ndarray:
         raise InputError(f"expected a path, a PIL image or an array, not {type(image).__name__}")
     with decoding.open_image(image) as opened, decoding.guarded(image):
         return shown(opened)
+
+
+def view(image: ImageLike) -> np.ndarray:
+    """`pixels` that are enough to judge an image by. A large JPEG file is not decoded in full."""
+    if not isinstance(image, str | os.PathLike):
+        return pixels(load(image))
+    with decoding.open_image(image) as opened, decoding.guarded(image):
+        if opened.width * opened.height > 2 * decoding.VIEW_PIXELS:
+            decoding.reduce(opened)
+        return pixels(shown(opened))
 
 
 def orientation(image: Image.Image) -> int:
@@ -80,9 +83,9 @@ def pixels(image: Image.Image | np.ndarray) -> np.ndarray:
     detecting its angle.
     """
     if isinstance(image, np.ndarray):
-        return _flatten(_to_bytes(image))
+        return _flatten(to_bytes(image))
     if image.mode.startswith(("I", "F")):
-        array = _to_bytes(np.asarray(image))
+        array = to_bytes(np.asarray(image))
     elif image.mode == "LAB":
         array = np.asarray(image.getchannel("L"))
     else:
@@ -107,53 +110,8 @@ def background(array: np.ndarray) -> np.ndarray:
     return sample[np.argsort(sample.sum(axis=1))[len(sample) // 2]]
 
 
-def transformed(image: Loaded, transform: Transform) -> Loaded:
-    """The image moved by the transform, in its own mode or dtype."""
-    if transform.is_identity:
-        return image
-    if isinstance(image, np.ndarray):
-        moved = _moved(image, transform, smooth=True)
-        return _relit(moved) if transform.dewarped else moved
-    if transform.is_exact:
-        result = image.rotate(transform.angle, expand=True)  # Pillow only moves the pixels.
-    elif image.mode == "1":
-        result = Image.fromarray(_moved(np.asarray(image), transform, smooth=True))
-    else:
-        moved = _moved(np.asarray(image), transform, smooth=image.mode not in ("P", "PA"))
-        if transform.dewarped and image.mode in ("L", "LA", "I;16", "RGB", "RGBA"):
-            moved = _relit(moved)
-        result = Image.frombytes(
-            image.mode, transform.output_size, np.ascontiguousarray(moved).data
-        )
-    if image.palette is not None:
-        result.putpalette(image.palette)
-    result.info = dict(image.info)
-    if transform.swaps_axes and "dpi" in result.info:
-        result.info["dpi"] = result.info["dpi"][::-1]
-    return result
-
-
-def _moved(array: np.ndarray, transform: Transform, *, smooth: bool) -> np.ndarray:
-    if transform.is_exact and array.dtype == np.uint8 and array.shape[2:] != (1,):
-        return cv2.rotate(array, _QUARTER_TURNS[round(transform.angle % 360)])  # NumPy is slower.
-    if transform.is_exact or array.dtype in (np.uint8, np.uint16, np.float32, np.float64):
-        return transform.resample(array, background(array), smooth=smooth)
-    if array.dtype == bool:
-        return _moved(_to_bytes(array), transform, smooth=smooth) > 127
-    limits = np.iinfo(array.dtype) if array.dtype.kind in "iu" else np.finfo(array.dtype)
-    moved = _moved(array.astype(np.float64), transform, smooth=smooth)
-    return moved.clip(limits.min, limits.max).astype(array.dtype)
-
-
-def _relit(flattened: np.ndarray) -> np.ndarray:
-    from ocr_orient.dewarp import light  # Late: most users never need it.
-
-    if flattened.dtype in (np.uint8, np.uint16):
-        light.even(flattened)
-    return flattened
-
-
-def _to_bytes(array: np.ndarray) -> np.ndarray:
+def to_bytes(array: np.ndarray) -> np.ndarray:
+    """Any numeric array as uint8."""
     if array.dtype == np.uint8:
         return array
     if array.dtype == bool:

@@ -7,7 +7,7 @@ from typing import Any, Generic, overload
 import numpy as np
 from PIL import Image
 
-from ocr_orient import angles, images
+from ocr_orient import angles, images, moving
 from ocr_orient.detection import Detection
 from ocr_orient.images import ImageLike, Loaded, PillowLike
 from ocr_orient.page.cascade import Cascade
@@ -66,7 +66,7 @@ class Orienter:
         Raises:
             InputError: The image cannot be read.
         """
-        return self._cascade.detect(images.pixels(images.load(image)), deskew=self.deskew)
+        return self._cascade.detect(images.view(image), deskew=self.deskew)
 
     @overload
     def correct(self, image: np.ndarray, *, min_skew_deg: float = 0) -> Correction[np.ndarray]: ...
@@ -92,7 +92,7 @@ class Orienter:
             angle = float(angles.turn(angle))
         transform = Transform(angle, images.size(page), images.pixel_aspect(page))
         transform = self._flattened(pixels, transform)
-        return Correction(images.transformed(page, transform), found, transform)
+        return Correction(moving.transformed(page, transform), found, transform)
 
     def plan(self, image: ImageLike, correction_ccw_deg: float) -> Transform:
         """The transform for a page whose angle is known; with `dewarp`, it also flattens it."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import cv2
 import numpy as np
@@ -12,6 +12,14 @@ from numpy.typing import ArrayLike
 
 if TYPE_CHECKING:
     from ocr_orient.dewarp.mesh import Mesh
+
+
+class Window(NamedTuple):
+    """The top left corners of a part of the source and of the output, and the latter's size."""
+
+    source_corner: ArrayLike
+    corner: tuple[int, int]
+    size: tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -91,13 +99,21 @@ class Transform:
             return _pointwise(self.mesh.to_source, points)
         return _affine(cv2.invertAffineTransform(self.matrix), points)
 
-    def resample(self, pixels: np.ndarray, fill: ArrayLike, *, smooth: bool = True) -> np.ndarray:
+    def resample(
+        self,
+        pixels: np.ndarray,
+        fill: ArrayLike,
+        *,
+        smooth: bool = True,
+        window: Window | None = None,
+    ) -> np.ndarray:
         """Move an H x W or H x W x C array.
 
         Args:
             pixels: The source.
             fill: The value, one a channel, of what lies outside the source.
             smooth: Interpolate. Switch it off for palette indices.
+            window: For a plain rotation: `pixels` is only this part, and so is the result.
         """
         if self.is_exact:
             return np.ascontiguousarray(np.rot90(pixels, round(self.angle / 90)))
@@ -105,9 +121,11 @@ class Transform:
         border = np.resize(np.asarray(fill, float), 4).tolist()
         if self.mesh:
             return self.mesh.resample(pixels, flags, border)
+        source_corner, corner, size = window or Window((0, 0), (0, 0), self.output_size)
         matrix = self.matrix.copy()
+        matrix[:, 2] += self._linear @ source_corner - corner
         matrix[:, 2] += self._linear.sum(axis=1) / 2 - 0.5  # OpenCV counts from pixel centres.
-        moved = cv2.warpAffine(pixels, matrix, self.output_size, flags=flags, borderValue=border)
+        moved = cv2.warpAffine(pixels, matrix, size, flags=flags, borderValue=border)
         return moved.reshape(moved.shape[:2] + pixels.shape[2:])
 
     @cached_property

@@ -29,8 +29,6 @@ FORMATS = {
     ".bmp": "BMP",
     **dict.fromkeys((".heic", ".heif"), "HEIF"),
 }
-# A page is judged at about this many pixels: A4 at 150 dpi.
-VIEW_PIXELS = 2_180_000
 # Fewer pages than this take less time than starting a process for them.
 _MIN_SHARE = 4
 

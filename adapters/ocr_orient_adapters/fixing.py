@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ocr_orient import Status, Transform, angles, decoding, images
+from ocr_orient import Status, Transform, angles, decoding, images, moving
 from ocr_orient.detection import MIN_SKEW_DEG
 from ocr_orient.errors import InputError, OrientError, OutputError
 from ocr_orient_adapters import storage
@@ -126,7 +126,7 @@ def _skew_is_noise(page: Page, correction: float, options: Options) -> bool:
         return False
     if page.was_deskewed():
         return True
-    trial = images.transformed(page.view, Transform(correction, images.size(page.view)))
+    trial = moving.transformed(page.view, Transform(correction, images.size(page.view)))
     return abs(options.orienter.detect(trial).skew) >= MIN_SKEW_DEG
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from ocr_orient import Detection, Orienter, Transform, angles, images
+from ocr_orient import Detection, Orienter, Transform, angles, images, moving
 from ocr_orient_adapters import ink, osd
 from ocr_orient_adapters.extras import require
 
@@ -57,7 +57,7 @@ def rasterize_pdf_page(
     if not rotation or pdfium.rasterize_pdf_page(**unturned) is None:
         return None
     page = images.load(output_file)
-    _replace(output_file, images.transformed(page, Transform(rotation, page.size)))
+    _replace(output_file, moving.transformed(page, Transform(rotation, page.size)))
     return output_file
 
 

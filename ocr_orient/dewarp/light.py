@@ -30,7 +30,7 @@ def even(page: np.ndarray) -> None:
     scale = VIEW_PX / np.sqrt(page.shape[0] * page.shape[1])
     small = cv2.blur(cv2.resize(page, None, fx=scale, fy=scale), (2, 2))
     bare = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((TYPE_PX, TYPE_PX), np.uint8))
-    planes = np.float32(cv2.split(bare)[:colours]) / np.iinfo(page.dtype).max
+    planes = np.array(cv2.split(bare)[:colours], np.float32) / np.iinfo(page.dtype).max
     if (gains := _gains(np.log(planes.mean(axis=0) + 0.02))) is None:
         return
     gains = np.minimum(gains, 1 / (planes.max(axis=0) + 1e-3)).clip(

@@ -30,3 +30,15 @@ def test_a_skewed_page_keeps_its_corners_and_its_paper_colour():
     for x, y in fixed.transform.to_output([(6, 6), (page.shape[1] - 6, page.shape[0] - 6)]):
         assert tuple(fixed.image[int(y), int(x)]) == (255, 0, 0)
     assert not ocr_orient.correct(fixed.image).changed
+
+
+def test_a_large_pil_image_is_turned_without_seams():
+    page = text_page(33, dpi=200)
+    whole, tiled = (np.asarray(ocr_orient.correct(form).image) for form in (np.asarray(page), page))
+    assert np.abs(whole - tiled.astype(int)).max() < 12  # OpenCV 4 rounds places to 1/32 pixel.
+
+
+def test_a_large_jpeg_file_is_judged_as_its_full_pixels_are(tmp_path):
+    (page := text_page(181.3, dpi=400)).save(tmp_path / "large.jpg")
+    found = ocr_orient.detect(tmp_path / "large.jpg")
+    assert found.angle == pytest.approx(ocr_orient.detect(page).angle, abs=0.03)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ocr_orient import Transform, images
+from ocr_orient import Transform, images, moving
 from ocr_orient.manifest import pixel_hash
 from ocr_orient_adapters.engine import Adapter, Page, text_of
 
@@ -70,4 +70,4 @@ class Bench:
 
 def turned(page: Image.Image, ccw_deg: float) -> Image.Image:
     """The page turned counter-clockwise, on a canvas of its own colour that keeps the corners."""
-    return images.transformed(page, Transform(ccw_deg % 360, page.size, images.pixel_aspect(page)))
+    return moving.transformed(page, Transform(ccw_deg % 360, page.size, images.pixel_aspect(page)))

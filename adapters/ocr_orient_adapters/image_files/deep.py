@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from ocr_orient import Transform, images
+from ocr_orient import Transform, moving
 from ocr_orient.errors import InputError
 from ocr_orient_adapters.image_files import metadata
 
@@ -20,5 +20,5 @@ def corrected(page: "ImagePage", move: Transform, stored: bytes, suffix: str, *f
         shown = np.ascontiguousarray(metadata.as_shown(pixels, page.orientation))
         # Two decoders that agree on the upper bits have understood the same layout.
         if np.array_equal(shown[..., 1] >> 8, np.asarray(page.image().getchannel("G"))):
-            return cv2.imencode(suffix, images.transformed(shown, move), flags)[1].tobytes()
+            return cv2.imencode(suffix, moving.transformed(shown, move), flags)[1].tobytes()
     raise InputError(f"{page.document.path}: cannot keep the 16 bits of this kind of image")

@@ -11,10 +11,9 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image
 
-from ocr_orient import Detection, Transform, decoding, images
+from ocr_orient import Detection, Transform, decoding, images, moving
 from ocr_orient.errors import InputError
 from ocr_orient_adapters.documents import Document, Page
-from ocr_orient_adapters.image_files import jpeg
 from ocr_orient_adapters.options import Options
 from ocr_orient_adapters.reports import PageRecord
 
@@ -79,7 +78,7 @@ class ImagePage(Page):
             if self.document.format != "JPEG":
                 return images.pixels(self.image())
             with decoding.open_image(path) as small:
-                jpeg.reduce_decoding(small)
+                decoding.reduce(small)
                 return images.pixels(images.shown(small))
 
     def image(self) -> Image.Image:
@@ -103,7 +102,7 @@ class ImagePage(Page):
 
     def corrected(self, move: Transform) -> Image.Image:
         """The upright pixels, in the frame's own mode."""
-        return images.transformed(self.image(), move)
+        return moving.transformed(self.image(), move)
 
     def swaps_axes(self, move: Transform) -> bool:
         """Whether the stored rows become columns, through the tag and the move together."""

@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ocr_orient import Transform, images
+from ocr_orient import Transform, images, moving
 from ocr_orient.errors import OutputError, UsageError
 from ocr_orient_adapters import storage
 from ocr_orient_adapters.documents import Document, Page, named_format
+from ocr_orient_adapters.image_files import png
 from ocr_orient_adapters.reports import Action, PageRecord
 
 _PAGE_NUMBER = re.compile(r"%(0\d)?d|\{(?:page)?(?::(0\d)d?)?\}")
@@ -104,7 +105,7 @@ def _save(
     else:
         image = _simplest(page.image()) if rendered else page.image()
         move = Transform(move, image.size, images.pixel_aspect(image))
-        image = images.transformed(image, move)
+        image = moving.transformed(image, move)
     image = _in_a_mode_of(named_format(path), image)
     settings: dict[str, Any] = {
         key: image.info[key] for key in ("dpi", "icc_profile") if key in image.info
@@ -113,6 +114,8 @@ def _save(
         settings["compression"] = "group4" if image.mode == "1" else "tiff_adobe_deflate"
     elif named_format(path) == "JPEG":
         settings["quality"] = 95
+    else:
+        settings["compress_level"] = png.EFFORT
     with storage.atomic(path, like=source) as file:
         image.save(file, named_format(path), **settings)
     return page.number, None if move.is_identity or move.dewarped else move.matrix.round(8).tolist()

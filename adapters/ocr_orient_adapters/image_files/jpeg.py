@@ -1,17 +1,15 @@
 """JPEG: turned losslessly by jpegtran where that is possible, else saved with its own tables."""
 
 import io
-import math
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
-from PIL import Image, JpegImagePlugin
+from PIL import JpegImagePlugin
 
 from ocr_orient import Transform
-from ocr_orient_adapters.documents import VIEW_PIXELS
 from ocr_orient_adapters.image_files import metadata
 from ocr_orient_adapters.reports import PageRecord
 
@@ -30,12 +28,6 @@ _OPERATIONS = {
     7: "-transverse",
     8: "-rotate 270",
 }
-
-
-def reduce_decoding(image: Image.Image, pixels: float = VIEW_PIXELS) -> None:
-    """Have a JPEG decoded in gray, at the half, quarter or eighth that is nearest to `pixels`."""
-    scale = min(1.0, math.sqrt(0.42 * pixels / (image.width * image.height)))
-    image.draft("L", (math.ceil(image.width * scale), math.ceil(image.height * scale)))
 
 
 def obstacle(page: "ImagePage") -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ocr_orient import Transform, angles, images
+from ocr_orient import Transform, angles, images, moving
 from ocr_orient.fusion import MAX_SIGMA_DEG, Fused, Signal, fuse
 from ocr_orient_adapters.engine import Adapter
 from ocr_orient_adapters.labelling.marks import Letters
@@ -73,7 +73,7 @@ def audit(labeller: Labeller, pages: Iterable[tuple[np.ndarray, float]]) -> dict
     rng, errors = random.Random(0), []
     for gray, angle in pages:
         added = rng.uniform(0, 360)
-        again = labeller(images.transformed(gray, Transform(360 - added, images.size(gray))))
+        again = labeller(moving.transformed(gray, Transform(360 - added, images.size(gray))))
         found = again.fused if not again.doubt else None
         errors.append(abs(angles.difference(found.angle, angle + added)) if found else 180.0)
     return {

@@ -13,10 +13,10 @@ import numpy as np
 import pypdfium2 as pdfium
 from PIL import Image
 
-from ocr_orient import Detection, Status, Transform, angles, decoding, images
+from ocr_orient import Detection, Status, Transform, angles, decoding, moving
 from ocr_orient.errors import InputError, SignedError
 from ocr_orient_adapters import ink
-from ocr_orient_adapters.documents import VIEW_PIXELS, Document, Page
+from ocr_orient_adapters.documents import Document, Page
 from ocr_orient_adapters.options import Options
 from ocr_orient_adapters.pdf import (
     annotations,
@@ -134,7 +134,7 @@ class PdfPage(Page):
                 quick = scans.quick_view(self.source, self.handle, self.sheet, *self.layout.images)
                 if quick is not None:
                     return quick
-            return self.document.rasterize(self, self._size(math.inf, VIEW_PIXELS), False)
+            return self.document.rasterize(self, self._size(math.inf, decoding.VIEW_PIXELS), False)
 
     def image(self) -> Image.Image:
         with self.document.reading():
@@ -185,7 +185,7 @@ class PdfPage(Page):
         return photo.obstacle() or move if move.dewarped else ""
 
     def corrected(self, move: Transform) -> Image.Image:
-        return images.transformed(Photo.known_on(self).image, move)
+        return moving.transformed(Photo.known_on(self).image, move)
 
     def _size(self, scale: float, max_pixels: int) -> tuple[int, int]:
         """The size of a render at `scale` pixels a unit, or smaller if it would be too large."""

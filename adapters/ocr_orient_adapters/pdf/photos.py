@@ -12,7 +12,7 @@ import pikepdf
 import pypdfium2.raw as raw
 from PIL import Image
 
-from ocr_orient import Transform, angles, images
+from ocr_orient import Transform, angles, moving
 from ocr_orient_adapters.pdf import annotations, destinations, geometry, hidden_text, objects, scans
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ class Photo:
             The matrix that comes closest to what happened to the page's coordinates.
         """
         pdf, page = self.page.document.pdf, self.page.source
-        flat = images.transformed(self.image, move)
+        flat = moving.transformed(self.image, move)
         size = move.output_pixel * move.output_size
         size = size * self.page.sheet.shown_size.max() / size.max()
 

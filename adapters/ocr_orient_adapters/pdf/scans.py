@@ -9,8 +9,7 @@ import pikepdf
 import pypdfium2 as pdfium
 from PIL import Image
 
-from ocr_orient_adapters.documents import VIEW_PIXELS
-from ocr_orient_adapters.image_files.jpeg import reduce_decoding
+from ocr_orient import decoding
 from ocr_orient_adapters.pdf import geometry, objects
 from ocr_orient_adapters.pdf.geometry import Sheet
 
@@ -27,7 +26,7 @@ def quick_view(
     if stream is None:
         return None
     # Where a CropBox shows only a part of the image, that part needs the view's pixels.
-    pixels = VIEW_PIXELS * max(1, abs(np.linalg.det(placement)) / sheet.shown_size.prod())
+    pixels = decoding.VIEW_PIXELS * max(1, abs(np.linalg.det(placement)) / sheet.shown_size.prod())
     if objects.filters(stream) == ["/DCTDecode"]:
         gray = _jpeg(stream, pixels)
     else:
@@ -58,7 +57,7 @@ def _jpeg(stream: pikepdf.Object, pixels: float) -> np.ndarray | None:
         with Image.open(io.BytesIO(stream.read_raw_bytes()), formats=["JPEG"]) as image:
             if image.mode == "CMYK" or image.size != (stream.get("/Width"), stream.get("/Height")):
                 return None
-            reduce_decoding(image, pixels)
+            decoding.reduce(image, pixels)
             return np.asarray(image if image.mode == "L" else image.convert("L"))
     except (OSError, ValueError):
         return None  # Renderers forgive more damage than Pillow does.

@@ -119,7 +119,7 @@ class TesseractAdapter(Adapter):
         Neither Tesseract nor pytesseract is needed, so only `image` and `output_type` matter.
         """
         text, fields = "", {}
-        for number, page in enumerate(_pages(image)):
+        for number, page in enumerate(_pages(image, reduced=True)):
             turn, confidence = osd.orientation(self.orienter.detect(page))
             rotate = -turn % 360
             text += (
@@ -139,16 +139,18 @@ class TesseractAdapter(Adapter):
     ) -> tuple[Any, list[Transform]]:
         """pytesseract's result, and each page's transform; none if the input went through as is."""
         transforms: list[Transform] = []
+        plain: list[bool] = []
 
         def corrected() -> Iterator[Page]:
             for page in _pages(image):
+                plain.append(_is_plain(page))
                 fixed = self.correct(page)
                 transforms.append(fixed.transform)
                 yield fixed.image
 
         arguments = (lang or self.lang, f"{self.config} {config}".strip(), *rest)
         with program.as_file(corrected()) as path:
-            if any(not transform.is_identity for transform in transforms) or not _is_plain(image):
+            if not all(plain) or not all(transform.is_identity for transform in transforms):
                 return program.call(function, path, *arguments), transforms
         given = os.fspath(image) if isinstance(image, os.PathLike) else image
         return program.call(function, given, *arguments), []
@@ -165,7 +167,7 @@ def _is_source(frame: Frame) -> bool:
     return frame == "source"
 
 
-def _pages(image: ImageLike) -> Iterator[Page]:
+def _pages(image: ImageLike, *, reduced: bool = False) -> Iterator[Page]:
     """What Tesseract would read: every frame of a TIFF file, and every file that a .txt lists."""
     if isinstance(image, Image.Image | np.ndarray):
         yield image
@@ -174,18 +176,20 @@ def _pages(image: ImageLike) -> Iterator[Page]:
         is_list = Path(image).suffix.lower() == ".txt"
         for path in Path(image).read_text("utf-8").splitlines() if is_list else [image]:
             with decoding.open_image(path) as opened:
+                if reduced:
+                    decoding.reduce(opened)
                 frames = opened.format == "TIFF" and not is_list
                 yield from ImageSequence.Iterator(opened) if frames else [opened]
 
 
-def _is_plain(image: ImageLike) -> bool:
+def _is_plain(image: Page) -> bool:
     """Whether pytesseract takes this input, and sees in it what a viewer shows."""
     if isinstance(image, np.ndarray):
         return image.dtype == np.uint8 and image.shape[2:] != (1,)
-    if not isinstance(image, Image.Image):
-        return all(map(_is_plain, _pages(image)))
+    with decoding.guarded(getattr(image, "filename", "") or "the image"):
+        upright = images.orientation(image) == 1  # Pillow decodes a PNG to find this out.
     return (
         image.mode in ("1", "L", "LA", "P", "RGB", "RGBA")
         and image.format in (None, "BMP", "GIF", "JPEG", "PNG", "PPM", "TIFF", "WEBP")
-        and images.orientation(image) == 1
+        and upright
     )

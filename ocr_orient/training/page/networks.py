@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -117,7 +117,7 @@ class PageNetworks(nn.Module):
         """Write the ONNX files and the trainable weights, without calibration."""
         example = {"pixels": torch.zeros(1, 1, views.CROP_PX, views.CROP_PX, dtype=torch.uint8)}
         for name, network in self.named_children():
-            fast = copy.deepcopy(network).cpu()
+            fast: Any = copy.deepcopy(network).cpu()
             fast.blocks = quantised(fast.blocks, _normalised(rehearsal.typical_views(name)))
             outputs = 2 if network is self.resolver else 3
             export.export(

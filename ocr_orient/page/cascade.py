@@ -8,14 +8,15 @@ from ocr_orient import angles
 from ocr_orient.detection import Detection
 from ocr_orient.page import resolver, ring, skew, views
 from ocr_orient.page.ensemble import Ensemble
-from ocr_orient.page.evidence import Evidence
+from ocr_orient.page.evidence import LEANING, Evidence
 from ocr_orient.page.policy import Policy
 from ocr_orient.runtime import Folder, Model
 
 # The crops of each round, and the lead after it at which the gate closes and no more are read.
 ROUNDS = ((2, 10.0), (2, 9.0), (4, 9.0), (8, 10.0), (8, 11.0))
-LEANING = 0.75  # A crop this sure of another direction keeps the gate open.
-EXPERT_DECISIVE = 12.0  # If the gate never closes, the expert is asked until the lead is this.
+EXPERT_DECISIVE = 18.0  # If the gate never closes, the expert is asked until the lead is this.
+NO_TEXT = 0.15  # Or until it finds text this unlikely.
+REREAD, MIXED_REREAD, CONFIRMED = 4, 3, 0.8
 MIN_CLOSER_LEAD = 3.0  # With less, the patch of ink is probably a picture.
 # Without straight lines only the networks' angle is known, and less than this is their noise.
 MIN_GUESSED_SKEW_DEG = 5.0
@@ -46,10 +47,12 @@ class Cascade:
             closer, closer_settled = self._read(inked)
             if closer.lead > max(evidence.lead, MIN_CLOSER_LEAD):
                 evidence, settled, pixels = closer, closer_settled, inked
-        if expert and not settled:
-            for opinion in self.ensemble.consult(pixels):
-                evidence.add_expert(opinion)
-                if evidence.lead >= EXPERT_DECISIVE:
+        if expert and not settled and not self._is_mixed(pixels, evidence):
+            tilt = evidence.best % ring.QUARTER
+            for opinions in self.ensemble.consult(pixels, evidence.clearest(REREAD), tilt):
+                for opinion, weight in opinions:
+                    evidence.add_expert(opinion, weight)
+                if evidence.lead >= EXPERT_DECISIVE or evidence.expert.text.mean() < NO_TEXT:
                     break
         return evidence, pixels
 
@@ -60,6 +63,18 @@ class Cascade:
         tilt = round(angle / ring.STEP_DEG) % ring.QUARTER
         rings = resolver.read(self._resolver, pixels, places, tilt).rings
         return bool((rings @ ring.NEAR > 0.5).sum(axis=0).max() >= PRINT_CROPS)
+
+    def _is_mixed(self, pixels: np.ndarray, evidence: Evidence) -> bool:
+        """Ask the expert whether the crops that disagree are both right, and note its answer."""
+
+        def holds(direction: int) -> bool:
+            places = evidence.clearest(MIXED_REREAD, direction)
+            rings = self.ensemble.reread(pixels, places, direction % ring.QUARTER).rings
+            return bool(np.median(rings @ ring.NEAR[direction]) > CONFIRMED)
+
+        rival = evidence.rival()
+        evidence.mixed = rival is not None and holds(rival) and holds(evidence.best)
+        return evidence.mixed
 
     def _read(self, pixels: np.ndarray) -> tuple[Evidence, bool]:
         """The scout's and the resolver's evidence, and whether it is decisive."""
@@ -74,7 +89,7 @@ class Cascade:
                 agreeing, rival = evidence.tally(LEANING)
                 if 5 * rival <= agreeing:  # Otherwise read on: the page may be mixed.
                     return evidence, True
-        return evidence, evidence.lead >= ROUNDS[-1][1]
+        return evidence, False
 
 
 def _levelled(pixels: np.ndarray, region: np.ndarray, guess: float) -> float:

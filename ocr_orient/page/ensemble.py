@@ -1,6 +1,6 @@
 """The 24-class ensemble: a tiny scout that sees every page, and an expert for the hard ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -9,9 +9,10 @@ from ocr_orient.page import resolver, ring, views
 from ocr_orient.page.evidence import Opinion, Spot
 from ocr_orient.runtime import Folder, Model
 
-EXPERT_SIDE, OTHER_SIDES = 224, (160, 320)
-LEVELLED = ((200, 176), (300, 256))  # The side of the image, and of the square cut from it.
+EXPERT_SIDE, SMALL_SIDE, LARGE_SIDE = 224, 160, 320
 CLOSE_UP_SIDES, CLOSE_UP_PX = (180, 280, 450), 160
+LEVELLED_SIDE, LEVELLED_PX = 200, 176
+REREAD_PX = 144
 
 
 class Ensemble:
@@ -26,25 +27,36 @@ class Ensemble:
         rings, text, forecast = self.scout(pixels=views.sparse(pixels)[None, None])
         return Opinion(rings, text), forecast[0]
 
-    def consult(self, pixels: np.ndarray) -> Iterator[Opinion]:
-        """The expert's opinions, for as long as more are wanted: of the whole image, of close-ups
-        of where it found the text, and of the whole image levelled and at other sizes."""
-        opinion, attention = self._study(pixels, EXPERT_SIDE)
-        yield opinion
+    def consult(
+        self, pixels: np.ndarray, places: Sequence[Spot], tilt: int
+    ) -> Iterator[list[tuple[Opinion, float]]]:
+        """The expert's opinions with their weights, in rounds, for as long as more are wanted.
+
+        First of the places that the resolver read best, and of the whole image. Then of the whole
+        at other sizes, levelled, and in close-ups of where the expert itself finds the text.
+        """
+        yield [(self.reread(pixels, places, tilt), 4.0), (self._study(pixels, SMALL_SIDE)[0], 2.5)]
+        whole, attention = self._study(pixels, EXPERT_SIDE)
         _, _, _, (column, row) = cv2.minMaxLoc(cv2.blur(attention, (3, 3)))
         y, x = (np.array([row, column]) + 0.5) * pixels.shape[:2] / attention.shape
-        close_ups = [Spot(x, y, views.side(pixels) / side) for side in CLOSE_UP_SIDES]
-        tilt = int(opinion.rings.argmax()) % ring.QUARTER
-        yield resolver.read(self.expert, pixels, close_ups, tilt, CLOSE_UP_PX)
-        for side, size in LEVELLED:
-            middle = Spot(pixels.shape[1] / 2, pixels.shape[0] / 2, views.side(pixels) / side)
-            yield resolver.read(self.expert, pixels, [middle], tilt, size)
-        for side in OTHER_SIDES:
-            yield self._study(pixels, side)[0]
+        side, tilt = views.side(pixels), int(whole.rings.argmax()) % ring.QUARTER
+        close_ups = [Spot(x, y, side / view_side) for view_side in CLOSE_UP_SIDES]
+        middle = Spot(pixels.shape[1] / 2, pixels.shape[0] / 2, side / LEVELLED_SIDE)
+        yield [
+            (whole, 0.7),
+            (resolver.read(self.expert, pixels, close_ups, tilt, CLOSE_UP_PX), 1.5),
+            (resolver.read(self.expert, pixels, [middle], tilt, LEVELLED_PX), 1.5),
+            (self._study(pixels, LARGE_SIDE)[0], 1.0),
+        ]
+
+    def reread(self, pixels: np.ndarray, places: Sequence[Spot], tilt: int) -> Opinion:
+        """The expert's opinion of the resolver's places, with more of their surroundings."""
+        return resolver.read(self.expert, pixels, places, tilt, REREAD_PX)
 
     def probabilities(self, pixels: np.ndarray) -> np.ndarray:
         """The ensemble on its own: the two members' 24 probabilities, averaged."""
-        return (self.glance(pixels)[0].rings[0] + next(self.consult(pixels)).rings[0]) / 2
+        opinions = self.glance(pixels)[0], self._study(pixels, EXPERT_SIDE)[0]
+        return (opinions[0].rings[0] + opinions[1].rings[0]) / 2
 
     def _study(self, pixels: np.ndarray, side: float) -> tuple[Opinion, np.ndarray]:
         rings, text, attention = self.expert(pixels=views.overview(pixels, side)[None, None])

@@ -7,11 +7,15 @@ import numpy as np
 from ocr_orient import angles
 from ocr_orient.page import ring
 
-LAYOUT_WEIGHT = 1.0
-EXPERT_WEIGHT = 2.0
-# Views of one page share their mistakes, so n of them count for only 3 * (n / 3) ** this.
-VIEW_EXPONENT = 0.6
-CLEAR = 0.9  # A crop this sure of a direction is counted for it.
+# Crops of one page share their mistakes, so n of them count for only 3 * (n / 3) ** this.
+CROP_EXPONENT = 0.6
+# Beside the expert's opinions, what is left of the crops' weight. It sees what they saw, and more.
+OVERRULED = 0.15
+EXPERT_PRECISION = 4  # Its weight in the fine angle, against the smaller networks'.
+CLEAR, LEANING = 0.9, 0.75  # How sure of a direction a crop may be.
+# A second direction is substantial if this many crops lean to it, and this share of all that lean.
+MIXED_CROPS, MIXED_SHARE = 2, 0.15
+MIN_SEGREGATION = 0.7  # The share of them whose nearest neighbour reads the same way.
 
 
 class Spot(NamedTuple):
@@ -46,13 +50,16 @@ class Evidence:
     Attributes:
         best: The class of the ring with the highest weighted sum of log-probabilities.
         lead: How far that is ahead of any class at least 45° from it.
+        mixed: The expert has confirmed a second direction.
     """
 
     def __init__(self, layout: Opinion) -> None:
         self.layout, self.crops, self.expert = layout, _NONE, _NONE
         self.best, self.lead = int(layout.rings.argmax()), 0.0
+        self.mixed = False
         self._places: list[Spot] = []
-        self._prior = LAYOUT_WEIGHT * ring.evidence(layout.rings[0])
+        self._layout_votes = ring.evidence(layout.rings[0])
+        self._expert_votes: np.ndarray | float = 0.0
 
     def add_crops(self, opinion: Opinion, places: list[Spot]) -> None:
         self.crops = self.crops.joined(opinion) if self._places else opinion
@@ -60,16 +67,22 @@ class Evidence:
         self._near = self.crops.rings @ ring.NEAR
         self._count()
 
-    def add_expert(self, opinion: Opinion) -> None:
+    def add_expert(self, opinion: Opinion, weight: float) -> None:
         self.expert = self.expert.joined(opinion)
+        self._expert_votes += weight * ring.evidence(opinion.rings).mean(axis=0)
         self._count()
+
+    def clearest(self, count: int, direction: int | None = None) -> list[Spot]:
+        """The places whose crops were surest of this class, or of any."""
+        sureness = self._near.max(axis=1) if direction is None else self._near[:, direction]
+        return [self._places[index] for index in np.argsort(-sureness)[:count]]
 
     @property
     def angle(self) -> float:
         """The best class, refined to a degree or two."""
         rings = np.concatenate([self.layout.rings, self.crops.rings, self.expert.rings])
         weights = (rings @ ring.NEAR[self.best]) ** 3  # Views in doubt say little about degrees.
-        weights[1 + len(self.crops.text) :] *= EXPERT_WEIGHT**2
+        weights[1 + len(self.crops.text) :] *= EXPERT_PRECISION
         return ring.decode(weights @ rings, self.best)
 
     @property
@@ -83,25 +96,30 @@ class Evidence:
         counts = (self._near > clear).sum(axis=0).tolist()
         return counts[self.best], max(counts[other] for other in ring.FAR[self.best])
 
-    def segregation(self) -> float:
-        """Of the crops that `tally` counts, the share whose nearest neighbour reads the same way.
+    def rival(self) -> int | None:
+        """A second direction that seems to hold a substantial region of the page, if any.
 
         Two directions of text lie in two regions. Misreadings of a hard script lie anywhere.
         """
-        clear = self._near > CLEAR
-        rival = clear[:, max(ring.FAR[self.best], key=lambda other: clear[:, other].sum())]
-        counted = clear[:, self.best] | rival
-        points, sides = np.array(self._places)[counted, :2], rival[counted]
+        agreeing, dissenting = self.tally(LEANING)
+        if min(agreeing, dissenting) < max(MIXED_CROPS, MIXED_SHARE * (agreeing + dissenting)):
+            return None
+        clear = self._near > LEANING
+        rival = max(ring.FAR[self.best], key=lambda other: self._near[clear[:, other], other].sum())
+        counted = clear[:, self.best] | clear[:, rival]
+        points, sides = np.array(self._places)[counted, :2], clear[counted, rival]
         distances = np.linalg.norm(points[:, None] - points, axis=2)
         np.fill_diagonal(distances, np.inf)
-        return float(np.mean(sides[distances.argmin(axis=1)] == sides))
+        alike = np.mean(sides[distances.argmin(axis=1)] == sides)
+        return rival if alike >= MIN_SEGREGATION else None
 
     def _count(self) -> None:
-        total = self._prior
-        for opinion, weight in ((self.crops, 1.0), (self.expert, EXPERT_WEIGHT)):
-            if views := len(opinion.text):
-                discount = max(1, views / 3) ** (VIEW_EXPONENT - 1)
-                total = total + weight * discount * ring.evidence(opinion.rings).sum(axis=0)
+        weight = max(1, len(self._places) / 3) ** (CROP_EXPONENT - 1)
+        crop_votes = ring.evidence(self.crops.rings).sum(axis=0)
+        if len(self.expert.text):
+            total = self._layout_votes + OVERRULED * weight * crop_votes + self._expert_votes
+        else:
+            total = self._layout_votes + weight * crop_votes
         votes = total.tolist()  # For so few numbers, lists are faster than arrays.
         self.best = votes.index(max(votes))
         self.lead = votes[self.best] - max(votes[other] for other in ring.APART[self.best])

@@ -7,14 +7,11 @@ import numpy as np
 
 from ocr_orient.detection import Status
 from ocr_orient.errors import ModelError
-from ocr_orient.page.evidence import Evidence
+from ocr_orient.page.evidence import LEANING, Evidence
 from ocr_orient.runtime import Model
 
 FEATURES = 8
 SURE = 0.9
-# A second direction is substantial if it has this many clear crops, and this share of them.
-MIXED_CROPS, MIXED_SHARE = 3, 0.2
-MIN_SEGREGATION = 0.75
 
 
 def features(evidence: Evidence) -> np.ndarray:
@@ -54,9 +51,8 @@ class Policy:
         """The confidence and the status."""
         seen = features(evidence)
         confidence = _sigmoid(seen @ self.is_right)
-        agreeing, rival = evidence.tally()
-        substantial = min(agreeing, rival) >= max(MIXED_CROPS, MIXED_SHARE * (agreeing + rival))
-        if substantial and evidence.segregation() >= MIN_SEGREGATION:
+        if evidence.mixed:
+            agreeing, rival = evidence.tally(LEANING)
             return min(confidence, agreeing / (agreeing + rival)), Status.MIXED
         if confidence >= SURE:
             return confidence, Status.SURE

@@ -1,6 +1,8 @@
 """The resolver: crops at reading size, cut level by the angle so far, say which way is up."""
 
+import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 
 import numpy as np
@@ -10,8 +12,8 @@ from ocr_orient.page.evidence import Opinion, Spot
 from ocr_orient.runtime import Model
 
 MIN_WORTH = 0.02
-# Within each run of this many crops, the halves of the page already visited are worth less.
-SPREAD_OVER, NEIGHBOUR_DISCOUNT = 4, 0.6
+# Within each run of this many crops, a place is worth less the nearer it is to those before.
+SPREAD_OVER, NEXT_TO_A_CROP = 4, 0.35
 
 
 def spots(pixels: np.ndarray, forecast: np.ndarray) -> Iterator[Spot]:
@@ -41,8 +43,7 @@ def spots(pixels: np.ndarray, forecast: np.ndarray) -> Iterator[Spot]:
         reach = int(0.6 * views.CROP_PX * step / cell_width)
         covered = _around(scale, 1), _around(row, reach), _around(column, reach)
         worth[covered] = spread[covered] = 0
-        spread[:, _half(row, rows)] *= NEIGHBOUR_DISCOUNT
-        spread[:, :, _half(column, columns)] *= NEIGHBOUR_DISCOUNT
+        spread *= _discounts(rows, columns)[rows - row :, columns - column :][:rows, :columns]
 
 
 def read(
@@ -60,6 +61,9 @@ def _around(index: int, reach: int) -> slice:
     return slice(max(0, index - reach), index + reach + 1)
 
 
-def _half(index: int, length: int) -> slice:
-    """The half of an axis that `index` is in, and a little more."""
-    return slice(length * 3 // 5) if 2 * index < length else slice(length * 2 // 5, None)
+@lru_cache(maxsize=64)
+def _discounts(rows: int, columns: int) -> np.ndarray:
+    """What is left of a place's worth, by its offset from a crop at the centre of this map."""
+    down, across = np.ogrid[-rows:rows, -columns:columns]
+    distance = np.hypot(down, across) / math.hypot(rows, columns)
+    return np.minimum(1, NEXT_TO_A_CROP + distance).astype(np.float32)

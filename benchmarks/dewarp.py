@@ -15,7 +15,7 @@ import os
 import re
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -29,7 +29,7 @@ from benchmarks import docs
 from benchmarks.warps import photograph
 from ocr_orient import Orienter, Transform, images, moving
 from ocr_orient.dewarp.dewarper import Dewarper
-from ocr_orient.manifest import Row, pixel_hash, read_manifest
+from ocr_orient.manifest import PAGE_DOMAINS, Row, pixel_hash, read_manifest
 from ocr_orient_adapters.comparison.scores import count_edits
 
 # Running text. The forms are so small that enlarging them gains more than a warp costs.
@@ -75,10 +75,15 @@ def methods() -> dict[str, Method]:
         turn = Transform(plain.detect(photo).correction_ccw_deg, photo.size)
         return moving.transformed(photo, dewarper.flatten(images.pixels(photo), turn, trace=False))
 
+    def shaded(photo: Image.Image) -> Image.Image:
+        pixels, transform = np.asarray(photo), ours.correct(photo).transform
+        return Image.fromarray(transform.resample(pixels, images.background(pixels)))
+
     return {
         "turned": lambda photo: plain.correct(photo).image,
         "ours": lambda photo: ours.correct(photo).image,
         "ours_untraced": untraced,
+        "ours_with_shadows": shaded,
         "docuwarp": docuwarp(),
         "page_dewarp": page_dewarp,
     }
@@ -169,17 +174,15 @@ def synthetic(rows: list[Row], folder: Path) -> dict:
 
 
 def flat(rows: list[Row], _: Path) -> dict:
-    domains = ("documents", "tables_forms", "receipts", "screens_slides")
-    orienter, totals, dewarped = Orienter(dewarp=True), Counter(), {"flat": [], "camera": []}
-    for row in (row for row in rows if row.domain in domains):
+    orienter, totals, dewarped = Orienter(dewarp=True), Counter(), defaultdict(list)
+    for row in (row for row in rows if row.domain in (*PAGE_DOMAINS, "scene_text", "warped")):
         kind = "camera" if row.source in PHOTOS else "flat"
+        kind = kind if row.domain in PAGE_DOMAINS else row.domain
         totals[kind] += 1
         if orienter.correct(row.gray()).transform.dewarped:
             dewarped[kind].append(f"{row.source}/{row.file.name}")
-    return {
-        "flat": {"pages": totals["flat"], "dewarped": dewarped["flat"]},
-        "camera": {"pages": totals["camera"], "dewarped": len(dewarped["camera"])},
-    }
+    counts = {kind: {"images": n, "dewarped": len(dewarped[kind])} for kind, n in totals.items()}
+    return counts | {"flat_dewarped": dewarped["flat"]}
 
 
 def timed(work: Callable, *arguments: object) -> tuple[float, object]:

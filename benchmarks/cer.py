@@ -22,14 +22,14 @@ from PIL import Image
 
 from benchmarks import docs
 from ocr_orient.manifest import PAGE_DOMAINS, Row, read_manifest
-from ocr_orient_adapters.comparison.methods import Bench
+from ocr_orient_adapters.comparison.methods import TITLES, Bench
 from ocr_orient_adapters.comparison.scores import Trial, count_edits, summary
 from ocr_orient_adapters.paddle import PaddleAdapter
 from ocr_orient_adapters.tesseract import TesseractAdapter
 from ocr_orient_adapters.tesseract.program import osd_turn
 from tests.offline_paddle import offline_paddle
 
-RANGES = ("quarter_turns", "skews", "any_angle")
+RANGES = {"quarter_turns": "Quarter turns", "skews": "Skews up to 15°", "any_angle": "Any angle"}
 LANGUAGES = {"nubis": "fra", "tapuscorpus": "fra", "dedoc": "rus"}
 # The offline PaddleOCR has no Cyrillic.
 UNREADABLE = {"tesseract": (), "paddle": ("dedoc",)}
@@ -120,6 +120,25 @@ def report(trials: dict[str, list[Trial]]) -> dict:
     return results
 
 
+def write_tables() -> None:
+    """Both engines' stored results, in `docs/engines.md`."""
+    engines = {"Tesseract": docs.stored("cer-tesseract"), "PaddleOCR": docs.stored("cer-paddle")}
+    methods = {name: TITLES[name] for name in ("none", "osd", "own", "ours")}
+    methods["upright"] = "Upright page"
+    rates, gaps = [], []
+    for engine, found in engines.items():
+        for kind, title in RANGES.items():
+            first = found[kind]["first_angle"]
+            cells = (f"{first[m]['cer']:.1f}" if m in first else "-" for m in methods)
+            rates.append([engine, title, *cells])
+    for kind, title in ({"upright": "None"} | RANGES).items():
+        ours = [found[kind].get("all_angles", found[kind])["ours"] for found in engines.values()]
+        spans = ((each["cer_minus_known"], *each["cer_minus_known_interval"]) for each in ours)
+        gaps.append([title, *("{:+.2f} ({:+.2f} to {:+.2f})".format(*span) for span in spans)])
+    docs.write_table("engines.md", "rates", ["Engine", "Added angle", *methods.values()], rates)
+    docs.write_table("engines.md", "gaps", ["Added angle", *engines], gaps)
+
+
 def build(engine: str, folder: Path) -> Bench:
     if engine == "tesseract":
         return Bench(TesseractAdapter(), {"osd": osd_turn}, clock=cpu_seconds)
@@ -150,6 +169,7 @@ def main() -> None:
                 if ours:  # A run that is cut short has measured a smaller sample.
                     about = {"split": options.split, "pages": done, "pages_with_text": len(rows)}
                     docs.store(f"cer-{options.engine}", about | report(trials))
+    write_tables()
 
 
 if __name__ == "__main__":

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import cv2
 
-from benchmarks.pages import ablation, accuracy, figures, harm, speed
+from benchmarks import docs
+from benchmarks.pages import ablation, accuracy, figures, harm, speed, tables
 from ocr_orient.manifest import read_manifest
 
 PARTS = {
@@ -45,10 +46,10 @@ def main():
         results = PARTS[name](corpus, rendered, options.slow)
         print(json.dumps({name: results}))
         if options.split == "test":
-            stored = figures.results() | {name: results}
-            figures.RESULTS.write_text(json.dumps(stored, indent=1) + "\n")
-    if options.split == "test" and set(figures.results()) == set(PARTS):
-        figures.draw()
+            docs.store("pages", {name: results})
+    if options.split == "test" and set(stored := docs.stored("pages")) == set(PARTS):
+        tables.write(stored, docs.stored("protocol"))
+        figures.draw(stored)
 
 
 if __name__ == "__main__":

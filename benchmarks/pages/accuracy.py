@@ -2,6 +2,7 @@
 
 from random import Random
 
+import cv2
 import numpy as np
 
 from benchmarks.pages import peers
@@ -61,7 +62,8 @@ def skew(corpus, rendered, slow):
             clean = turned(pixels, angle)
             for state, view in (("clean", clean), ("damaged", scanned(rng, clean))):
                 off = _skew_error(ours(view), angle)
-                for name in (state, f"{state} within {reach}"):
+                legible = state == "damaged" and _keeps_print(clean, view)
+                for name in [state, f"{state} within {reach}", *["damaged but legible"] * legible]:
                     tally.add(row, off, name, "error")
                     tally.add(row, off <= 0.1, name, "within 0.1")
                     tally.add(row, off > 1, name, "past 1")
@@ -75,6 +77,12 @@ def skew(corpus, rendered, slow):
         tally.add(row, off, "real scans", "error")
         tally.add(row, off <= 0.1, "real scans", "within 0.1")
     return tally.results()
+
+
+def _keeps_print(clean, damaged):
+    """Whether the damage left the page's edges. Fax binarising can erase a gray slide whole."""
+    edges = [cv2.Laplacian(cv2.pyrDown(view), cv2.CV_32F).ravel() for view in (clean, damaged)]
+    return bool(edges[0] @ edges[1] > 0.1 * np.linalg.norm(edges[0]) * np.linalg.norm(edges[1]))
 
 
 def _skew_error(found, truth):

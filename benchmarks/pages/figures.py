@@ -1,60 +1,14 @@
-"""The docs' table and plots, made from the stored results."""
-
-import json
-import re
-from pathlib import Path
+"""The docs' plots, made from the stored results."""
 
 from matplotlib.figure import Figure
 
-from benchmarks.pages import peers
-
-ROOT = Path(__file__).parents[2]
-RESULTS = ROOT / "benchmarks/results/pages.json"
-PAGE = ROOT / "docs/accuracy.md"
-COMPARED = (peers.OURS_TURNS, peers.OURS, peers.LCNET, peers.OSD, peers.CHAIN)
+from benchmarks.docs import ROOT
+from benchmarks.pages.peers import COMPARED
 
 
-def results():
-    return json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
-
-
-def draw():
-    stored, text = results(), PAGE.read_text()
-    for name, rows in (("peers", _peers(stored)), ("ablation", _ablation(stored))):
-        rows.insert(1, ["---"] * len(rows[0]))
-        table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-        text = re.sub(rf"(?<=<!-- {name} -->\n)(\|.*\n)*", table, text)
-    PAGE.write_text(text)
+def draw(stored):
     _against_time(stored).savefig(ROOT / "docs/images/accuracy-time.png", dpi=90)
     _calibration(stored["calibration"]).savefig(ROOT / "docs/images/calibration.png", dpi=90)
-
-
-def _percent(entry):
-    return f"{100 * entry['mean']:.1f}%"
-
-
-def _peers(stored):
-    times, wrong = stored["speed"]["ms"], stored["all_methods"]
-    header = ["Method", "Wrong, quarter turns", "Wrong, any angle", *(f"ms, {c}" for c in times)]
-    return [header] + [
-        [method, _percent(wrong["quarter"][method]), _percent(wrong["any"][method])]
-        + [f"{case[method]:.{2 if case[method] < 20 else 0}f}" for case in times.values()]
-        for method in COMPARED
-    ]
-
-
-def _ablation(stored):
-    header = ["Stages", "Pages wrong", "Scenes wrong", "Error on exact pages", "ms a page"]
-    return [header] + [
-        [
-            stage[2:].capitalize(),
-            _percent(found["pages wrong"]),
-            _percent(found["scene_text wrong"]),
-            f"{found['exact error']['mean']:.3f}°",
-            f"{found['pages ms']['mean']:.1f}",
-        ]
-        for stage, found in stored["ablation"].items()
-    ]
 
 
 def _against_time(stored):

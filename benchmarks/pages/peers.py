@@ -67,6 +67,7 @@ def _ours(deskew, pixels):
 
 OURS, OURS_TURNS = "ocr-orient", "ocr-orient, deskew=False"
 LCNET, OSD, JDESKEW, CHAIN = "PP-LCNet", "Tesseract OSD", "jdeskew", "jdeskew + PP-LCNet"
+COMPARED = (OURS_TURNS, OURS, LCNET, OSD, CHAIN)
 METHODS = {
     OURS_TURNS: partial(_ours, False),
     OURS: partial(_ours, True),

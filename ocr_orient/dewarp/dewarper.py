@@ -8,6 +8,7 @@ import numpy as np
 from ocr_orient import images
 from ocr_orient.dewarp import edges, maps, tracing
 from ocr_orient.dewarp.mesh import Mesh
+from ocr_orient.page import skew
 from ocr_orient.runtime import Folder, Model
 from ocr_orient.transform import Transform
 
@@ -17,6 +18,7 @@ MAX_ROLL_DEG = 12  # The networks level a page within this; a larger skew is tak
 # one, the less it takes of the other.
 LIKELY, CLEAR_BEND = 3.0, 0.009
 CERTAIN, SLIGHT_BEND = 6.0, 0.004
+STRAIGHT_DEG = 0.015  # Short of certainty, lines of text that agree this well overrule the finder.
 MARGIN = 0.005  # Around the page, as a share of its sides.
 TRACING_PX = 800  # The mean side of the view in which lines are traced.
 READING_PX = 1600  # Resampling blurs small print, so a smaller page is enlarged towards this.
@@ -56,7 +58,7 @@ class Dewarper:
         photo, frame = _upright(gray, angle, self._finder.settings["photo_px"])
         aspect = np.array([frame.output_size[0] / frame.output_size[1]], np.float32)
         rough, (log_stretch,), (bent,), _ = self._finder(photo=photo, aspect=aspect)
-        if bent < LIKELY:
+        if bent < LIKELY or (bent < CERTAIN and _is_straight(gray, angle)):
             return None
         view = flattened(photo, rough, **self._corrector.settings)
         ((planes,),) = self._corrector(view=view, nodes=rough)
@@ -74,6 +76,11 @@ def flattened(photo: np.ndarray, planes: np.ndarray, rim: int, cell_px: int) -> 
     dense = cv2.resize(wide, None, fx=cell_px, fy=cell_px)
     view = cv2.remap(photo[0, 0], dense, None, cv2.INTER_LINEAR, borderValue=[mean])
     return ((view - mean) / (spread + 0.02))[None, None]
+
+
+def _is_straight(gray: np.ndarray, angle: float) -> bool:
+    lines = skew.measure(gray, angle)
+    return lines is not None and lines.spread < STRAIGHT_DEG
 
 
 def _halved(gray: np.ndarray, most_px: int) -> np.ndarray:

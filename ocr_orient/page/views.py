@@ -30,7 +30,7 @@ def sparse(pixels: np.ndarray) -> np.ndarray:
 def overview(pixels: np.ndarray, view_side: float) -> np.ndarray:
     """The whole image, smoothly resized."""
     width, height = _whole_cells(pixels, view_side)
-    dense = min(4, math.ceil(pixels.shape[1] / width))
+    dense = min(4 if view_side < 250 else 2, math.ceil(pixels.shape[1] / width))
     large = gray(cv2.resize(pixels, (dense * width, dense * height)))
     return cv2.resize(large, (width, height), interpolation=cv2.INTER_AREA)
 

@@ -39,16 +39,22 @@ def harm(corpus, rendered, slow):
             tally.add(row, error(move, row.angle + turn) <= 15, name, "turned fixed")
     documents = sample([row for row in corpus if row.domain == "documents"], 200)
     for first, second in pairwise(documents):
-        status = detect(side_by_side(first.gray(), second.gray(), rng)).status
-        tally.add(first, status is Status.MIXED, "two directions", "called mixed")
-        tally.add(first, status is not Status.SURE, "two directions", "left alone")
+        halves = first.gray(), quarter_turned(second.gray(), rng.choice((90, 180, 270)))
+        for name, parts in (("two directions", halves), ("two equal halves", map(_middle, halves))):
+            tally.add(
+                first, detect(side_by_side(parts)).status is Status.MIXED, name, "called mixed"
+            )
     return tally.results()
 
 
-def side_by_side(first, second, rng):
-    """One sheet that holds two pages at different quarter turns."""
-    halves = (first, quarter_turned(second, rng.choice((90, 180, 270))))
-    return np.hstack([cv2.resize(h, (h.shape[1] * 1100 // len(h), 1100)) for h in halves])
+def side_by_side(parts):
+    """One sheet that holds the images at one height."""
+    return np.hstack([cv2.resize(p, (p.shape[1] * 1100 // len(p), 1100)) for p in parts])
+
+
+def _middle(page):
+    top, left = (np.array(page.shape) - min(page.shape)) // 2
+    return page[top : top + min(page.shape), left : left + min(page.shape)]
 
 
 def calibration(corpus, rendered, slow):

@@ -98,8 +98,18 @@ def harm(stored):
         [title, _count(found["real"][k]), _count(found["rendered"][k])]
         for k, title in titles.items()
     ]
-    two = _count(found["two directions"]["called mixed"])
-    rows.append(["Two pages side by side at different turns, called `mixed`", two, ""])
+    pairs = {
+        "two directions": "Two whole pages",
+        "two equal halves": "The middle squares of two pages",
+    }
+    for name, title in pairs.items():
+        rows.append(
+            [
+                f"{title}, at different turns, called `mixed`",
+                _count(found[name]["called mixed"]),
+                "",
+            ]
+        )
     return ["", "Real", "Rendered"], rows
 
 

@@ -1,5 +1,6 @@
 """The cascade that joins the stages, and runs only as many of them as a page needs."""
 
+import math
 from itertools import islice
 
 import numpy as np
@@ -13,8 +14,9 @@ from ocr_orient.page.policy import Policy
 from ocr_orient.runtime import Folder, Model
 
 # The crops of each round, and the lead after it at which the gate closes and no more are read.
-ROUNDS = ((2, 10.0), (2, 9.0), (4, 9.0), (8, 10.0), (8, 11.0))
-EXPERT_DECISIVE = 18.0  # If the gate never closes, the expert is asked until the lead is this.
+# A page that needs many is hard, and only a wide lead spares it the expert.
+ROUNDS = ((2, 8.0), (2, 8.0), (4, 10.0), (8, 17.0), (8, math.inf))
+EXPERT_DECISIVE = 12.0  # If the gate never closes, the expert is asked until the lead is this.
 NO_TEXT = 0.15  # Or until it finds text this unlikely.
 REREAD, MIXED_REREAD, CONFIRMED = 4, 3, 0.8
 MIN_CLOSER_LEAD = 3.0  # With less, the patch of ink is probably a picture.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ocr_orient import angles
-from ocr_orient.page import ring
+from ocr_orient.page import ring, views
 
 # Crops of one page share their mistakes, so n of them count for only 3 * (n / 3) ** this.
 CROP_EXPONENT = 0.6
@@ -14,7 +14,9 @@ OVERRULED = 0.15
 EXPERT_PRECISION = 4  # Its weight in the fine angle, against the smaller networks'.
 CLEAR, LEANING = 0.9, 0.75  # How sure of a direction a crop may be.
 # A second direction is substantial if this many crops lean to it, and this share of all that lean.
-MIXED_CROPS, MIXED_SHARE = 2, 0.15
+MIXED_CROPS, MIXED_SHARE = 3, 0.2
+# Under this share, crops that lie along one line are a margin note, or a chart's or table's labels.
+ASIDE_SHARE, ASIDE_WIDTH = 0.4, 0.25  # The width is in crops.
 MIN_SEGREGATION = 0.7  # The share of them whose nearest neighbour reads the same way.
 
 
@@ -107,7 +109,11 @@ class Evidence:
         clear = self._near > LEANING
         rival = max(ring.FAR[self.best], key=lambda other: self._near[clear[:, other], other].sum())
         counted = clear[:, self.best] | clear[:, rival]
-        points, sides = np.array(self._places)[counted, :2], clear[counted, rival]
+        places, sides = np.array(self._places)[counted], clear[counted, rival]
+        points, steps = places[:, :2], places[sides, 2]
+        width = np.linalg.eigvalsh(np.cov(points[sides].T))[0].clip(0) ** 0.5
+        if sides.mean() < ASIDE_SHARE and width < ASIDE_WIDTH * views.CROP_PX * np.median(steps):
+            return None
         distances = np.linalg.norm(points[:, None] - points, axis=2)
         np.fill_diagonal(distances, np.inf)
         alike = np.mean(sides[distances.argmin(axis=1)] == sides)

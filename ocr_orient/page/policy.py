@@ -17,15 +17,15 @@ SURE = 0.9
 def features(evidence: Evidence) -> np.ndarray:
     """What the two logistic models of the calibration look at."""
     agreeing, rival = evidence.tally()
-    expert = evidence.expert.text
+    crops, expert = evidence.crops.text.tolist(), evidence.expert.text.tolist()
     values = [
         1,
         math.sqrt(min(evidence.lead, 40)),
         math.log1p(agreeing),
         math.log1p(rival),
-        _logit(evidence.layout.text[0]),
-        _logit(evidence.crops.text.mean()),
-        _logit(expert.mean()) if len(expert) else 0,
+        _logit(evidence.layout.text.item()),
+        _logit(sum(crops) / len(crops)),
+        _logit(sum(expert) / len(expert)) if expert else 0,
         len(expert) > 0,
     ]
     return np.array(values, float)

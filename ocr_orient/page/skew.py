@@ -134,7 +134,7 @@ def _profiles(pixels: np.ndarray, angle: float) -> tuple[np.ndarray, np.ndarray,
 
 
 def _summed(samples: np.ndarray) -> np.ndarray:
-    return np.einsum("ijk->ik", samples.astype(np.uint16)).astype(np.float32)
+    return samples.sum(axis=1, dtype=np.uint16).astype(np.float32)
 
 
 def _spectrum(profiles: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ SCOUT_SIDE = 176
 CELL_PX = 16  # The networks' total stride; their inputs are multiples of it.
 CROP_PX = 64
 CROP_SIDES = (2300, 1500, 1000, 650, 400, 240, 140)
+MOST_INK = 0.12  # Of the sparse view of a page that is nearly empty.
 MIN_STEP = 0.55  # Source pixels per crop pixel. Enlarging further shows nothing new.
 
 
@@ -88,10 +89,12 @@ def cut(
 
 def inked(pixels: np.ndarray) -> np.ndarray | None:
     """The part of a nearly empty page that holds its largest patch of ink, if that is small."""
+    if _ink(sparse(pixels)).mean() > MOST_INK:
+        return None
     view = overview(pixels, min(500, side(pixels)))
-    edges = cv2.morphologyEx(view, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    ink = (edges > max(12, edges.max() // 3)).astype(np.uint8)
-    count, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(ink, np.ones((21, 21))))
+    ink = _ink(view)
+    patches = cv2.dilate(ink, np.ones((21, 21), np.uint8))
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(patches)
     if count < 2:
         return None
     patch = 1 + int(np.bincount(labels[ink > 0], minlength=count)[1:].argmax())
@@ -105,6 +108,11 @@ def inked(pixels: np.ndarray) -> np.ndarray | None:
         max(0, int((x - margin_x) * across)), math.ceil((x + width + margin_x) * across)
     )
     return pixels[rows, columns]
+
+
+def _ink(view: np.ndarray) -> np.ndarray:
+    edges = cv2.morphologyEx(view, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    return (edges > max(12, edges.max() // 3)).view(np.uint8)
 
 
 def _whole_cells(pixels: np.ndarray, view_side: float) -> tuple[int, int]:

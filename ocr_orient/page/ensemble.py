@@ -43,10 +43,10 @@ class Ensemble:
         close_ups = [Spot(x, y, side / view_side) for view_side in CLOSE_UP_SIDES]
         middle = Spot(pixels.shape[1] / 2, pixels.shape[0] / 2, side / LEVELLED_SIDE)
         yield [
-            (whole, 0.7),
-            (resolver.read(self.expert, pixels, close_ups, tilt, CLOSE_UP_PX), 1.5),
-            (resolver.read(self.expert, pixels, [middle], tilt, LEVELLED_PX), 1.5),
-            (self._study(pixels, LARGE_SIDE)[0], 1.0),
+            (whole, 0.5),
+            (resolver.read(self.expert, pixels, close_ups, tilt, CLOSE_UP_PX), 3.0),
+            (resolver.read(self.expert, pixels, [middle], tilt, LEVELLED_PX), 2.2),
+            (self._study(pixels, LARGE_SIDE)[0], 0.8),
         ]
 
     def reread(self, pixels: np.ndarray, places: Sequence[Spot], tilt: int) -> Opinion:

@@ -9,8 +9,8 @@ from ocr_orient.page import ring, views
 
 # Crops of one page share their mistakes, so n of them count for only 3 * (n / 3) ** this.
 CROP_EXPONENT = 0.6
-# Beside the expert's opinions, what is left of the crops' weight. It sees what they saw, and more.
-OVERRULED = 0.15
+# Beside the expert's opinions, what is left of the others' weight. It sees what they saw, and more.
+OVERRULED = 0.25
 EXPERT_PRECISION = 4  # Its weight in the fine angle, against the smaller networks'.
 CLEAR, LEANING = 0.9, 0.75  # How sure of a direction a crop may be.
 # A second direction is substantial if this many crops lean to it, and this share of all that lean.
@@ -121,11 +121,9 @@ class Evidence:
 
     def _count(self) -> None:
         weight = max(1, len(self._places) / 3) ** (CROP_EXPONENT - 1)
-        crop_votes = ring.evidence(self.crops.rings).sum(axis=0)
+        total = self._layout_votes + weight * ring.evidence(self.crops.rings).sum(axis=0)
         if len(self.expert.text):
-            total = self._layout_votes + OVERRULED * weight * crop_votes + self._expert_votes
-        else:
-            total = self._layout_votes + weight * crop_votes
+            total = OVERRULED * total + self._expert_votes
         votes = total.tolist()  # For so few numbers, lists are faster than arrays.
         self.best = votes.index(max(votes))
         self.lead = votes[self.best] - max(votes[other] for other in ring.APART[self.best])

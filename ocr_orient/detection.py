@@ -28,11 +28,13 @@ class Detection:
             the best guess, whatever the status.
         confidence: The probability that the page has text and that `angle` is within 15°.
         status: Only a `SURE` page is corrected.
+        skew_doubt: Degrees by which the fine angle may be off. A smaller skew is not corrected.
     """
 
     angle: float
     confidence: float
     status: Status
+    skew_doubt: float = 0.0
 
     @property
     def turn(self) -> int:
@@ -49,4 +51,6 @@ class Detection:
         """How far to turn the page counter-clockwise; 0 means leave it alone."""
         if self.status is not Status.SURE:
             return 0.0  # Turning a good page does more harm than missing a bad one.
-        return self.angle if abs(self.skew) >= MIN_SKEW_DEG else float(self.turn)
+        return (
+            self.angle if abs(self.skew) >= max(MIN_SKEW_DEG, self.skew_doubt) else float(self.turn)
+        )

@@ -127,7 +127,8 @@ def _skew_is_noise(page: Page, correction: float, options: Options) -> bool:
     if page.was_deskewed():
         return True
     trial = moving.transformed(page.view, Transform(correction, images.size(page.view)))
-    return abs(options.orienter.detect(trial).skew) >= MIN_SKEW_DEG
+    again = options.orienter.detect(trial)
+    return abs(again.skew) >= max(MIN_SKEW_DEG, again.skew_doubt)
 
 
 def _rewrite(document: Document, report: FileReport, target: Path) -> FileReport:

@@ -39,8 +39,8 @@ class Cascade:
         confidence, status = self._policy.judge(evidence)
         if evidence.lead <= 1e-3:  # A blank page favours no direction.
             return Detection(0.0, confidence, status)
-        angle = _levelled(pixels, region, evidence.angle) if deskew else evidence.turn
-        return Detection(angles.wrap(float(angle)), confidence, status)
+        angle, doubt = _levelled(pixels, region, evidence.angle) if deskew else (evidence.turn, 0.0)
+        return Detection(angles.wrap(float(angle)), confidence, status, doubt)
 
     def gather(self, pixels: np.ndarray, *, expert: bool = True) -> tuple[Evidence, np.ndarray]:
         """The evidence on a page, and the part of the page that it is about."""
@@ -94,10 +94,14 @@ class Cascade:
         return evidence, False
 
 
-def _levelled(pixels: np.ndarray, region: np.ndarray, guess: float) -> float:
-    """The exact angle. A skew that is within its own error is none: it must not tilt a page."""
+def _levelled(pixels: np.ndarray, region: np.ndarray, guess: float) -> tuple[float, float]:
+    """The exact angle, and the degrees by which it may be off."""
     lines = skew.measure(region, guess)
     if lines is None and region is not pixels:
         lines = skew.measure(pixels, guess)
-    angle, doubt = (lines.angle, 3 * lines.spread) if lines else (guess, MIN_GUESSED_SKEW_DEG)
-    return angles.turn(angle) if 0.1 < abs(angles.skew(angle)) < doubt else angle
+    if lines:
+        angle, noise, doubt = lines.angle, 3 * lines.spread, lines.doubt
+    else:
+        angle, noise, doubt = guess, MIN_GUESSED_SKEW_DEG, MIN_GUESSED_SKEW_DEG
+    # Most pages are level, so that is the better guess where the skew is mere noise.
+    return angles.turn(angle) if 0.1 < abs(angles.skew(angle)) < noise else angle, doubt

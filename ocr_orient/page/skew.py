@@ -58,6 +58,11 @@ class Lines(NamedTuple):
     def found(self) -> bool:
         return self.strength >= MIN_STRENGTH and self.spread <= MAX_SPREAD_DEG
 
+    @property
+    def doubt(self) -> float:
+        """How far off the angle may be. The few strips of faint lines can agree by chance."""
+        return self.spread * max(3, 4 / max(self.strength - 1, 0.3))
+
 
 def measure(pixels: np.ndarray, guess: float) -> Lines | None:
     """The exact angle of text that is within a few degrees of `guess`, if it forms lines."""

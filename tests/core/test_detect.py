@@ -113,3 +113,9 @@ def test_facing_pages_that_lean_apart_are_not_deskewed():
     left, right = (text_page().rotate(tilt, fillcolor=255) for tilt in (2, -2))
     fixed = ocr_orient.correct(np.rot90(np.hstack([left, right])))
     assert fixed.detection.correction_ccw_deg == 270
+
+
+def test_a_skew_within_its_own_doubt_is_reported_but_not_corrected():
+    assert ocr_orient.detect(text_page(0.3)).skew_doubt < 0.1
+    found = ocr_orient.Detection(90.3, 0.99, Status.SURE, skew_doubt=0.5)
+    assert (found.skew, found.correction_ccw_deg) == (pytest.approx(0.3), 90)

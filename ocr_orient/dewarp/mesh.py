@@ -63,12 +63,19 @@ class Mesh:
             pixels, interpolation = _sharpened(pixels), cv2.INTER_LINEAR
         width, height = self.size
         output = np.empty((height, width, *pixels.shape[2:]), pixels.dtype)
+        padded = pixels.shape[2:] == (3,) and pixels.dtype == np.uint8
+        if padded:  # OpenCV moves four bytes a pixel nearly twice as fast as three.
+            pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
         centred, start = self.nodes - 0.5, CELL_PX  # OpenCV counts from pixel centres.
         for row in range(0, -(-height // CELL_PX), STRIP_CELLS):
             strip = output[row * CELL_PX : (row + STRIP_CELLS) * CELL_PX]
             dense = cv2.resize(centred[row : row + STRIP_CELLS + 2], None, fx=CELL_PX, fy=CELL_PX)
             dense = dense[start : start + len(strip), start : start + width]
-            cv2.remap(pixels, dense, None, interpolation, strip, borderValue=fill)
+            moved = cv2.remap(
+                pixels, dense, None, interpolation, None if padded else strip, 0, fill
+            )
+            if padded:
+                cv2.cvtColor(moved, cv2.COLOR_RGBA2RGB, strip)
         return output
 
     def _at(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

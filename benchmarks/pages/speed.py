@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from statistics import fmean
+from statistics import fmean, median
 
 import cv2
 
@@ -41,8 +41,11 @@ def speed(corpus, rendered, slow):
         for case, found in times.items()
     }
     pages = [decoded(row) for row in rows]
-    steady = {method: _ms_a_page(peers.METHODS[method], pages, 1) for method in FAST}
-    two_threads = steady[peers.OURS] / _ms_a_page(peers.METHODS[peers.OURS], pages, 2)
+    runs = [(method, 1) for method in FAST] + [(peers.OURS, 2)]
+    rounds = [[_ms_a_page(peers.METHODS[m], pages, n) for m, n in runs] for _ in range(5)]
+    *alone, paired = map(median, zip(*rounds, strict=True))
+    steady = dict(zip(FAST, alone, strict=True))
+    two_threads = steady[peers.OURS] / paired
     return {"ms": results, "ms_page_after_page": steady, "two_threads": round(two_threads, 2)}
 
 
@@ -50,5 +53,5 @@ def _ms_a_page(find, pages, threads):
     """One method on all the pages in a row, so that its code and weights stay in the caches."""
     started = time.perf_counter()
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(find, pages * 2))
-    return round(500 * (time.perf_counter() - started) / len(pages), 3)
+        list(pool.map(find, pages))
+    return round(1000 * (time.perf_counter() - started) / len(pages), 3)

@@ -5,6 +5,7 @@ import os
 import random
 import signal
 import time
+from functools import partial
 
 import pytest
 from PIL import Image
@@ -154,7 +155,9 @@ def stop_midway(process, folder, pattern, stop):
 )
 def test_an_interrupt_leaves_no_partial_file(tmp_path, stop):
     source, out = many_pages(tmp_path / "in", 100), tmp_path / "out"
-    process = spawn("fix", source, out, "--angle", "3", "--jobs", "2")
+    # A shell's background jobs, and so their children, ignore Ctrl-C.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = spawn("fix", source, out, "--angle", "3", "--jobs", "2", preexec_fn=heed)
     assert "Traceback" not in stop_midway(process, out, "*.png", stop)
     assert process.returncode in (130, 143)
     assert len(set(listing(out).values())) == 1

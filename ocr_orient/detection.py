@@ -47,10 +47,13 @@ class Detection:
         return angles.skew(self.angle)
 
     @property
+    def is_skewed(self) -> bool:
+        """Whether the skew is large enough, and certain enough, to be worth a resampling."""
+        return abs(self.skew) >= max(MIN_SKEW_DEG, self.skew_doubt)
+
+    @property
     def correction_ccw_deg(self) -> float:
         """How far to turn the page counter-clockwise; 0 means leave it alone."""
         if self.status is not Status.SURE:
             return 0.0  # Turning a good page does more harm than missing a bad one.
-        return (
-            self.angle if abs(self.skew) >= max(MIN_SKEW_DEG, self.skew_doubt) else float(self.turn)
-        )
+        return self.angle if self.is_skewed else float(self.turn)

@@ -22,6 +22,9 @@ def transformed(image: Loaded, transform: Transform) -> Loaded:
     if transform.is_identity:
         return image
     if isinstance(image, np.ndarray):
+        if transform.is_exact and image.dtype == np.uint8 and image.shape[2:] != (1,):
+            # NumPy is slower.
+            return cv2.rotate(image, _QUARTER_TURNS[round(transform.angle % 360)])
         moved = _moved(image, transform, background(image), smooth=True)
         return _relit(moved) if transform.dewarped else moved
     if transform.is_exact:
@@ -65,8 +68,6 @@ def _moved(
     smooth: bool,
     window: Window | None = None,
 ) -> np.ndarray:
-    if transform.is_exact and array.dtype == np.uint8 and array.shape[2:] != (1,):
-        return cv2.rotate(array, _QUARTER_TURNS[round(transform.angle % 360)])  # NumPy is slower.
     if transform.is_exact or array.dtype in (np.uint8, np.uint16, np.float32, np.float64):
         return transform.resample(array, fill, smooth=smooth, window=window)
     if array.dtype == bool:

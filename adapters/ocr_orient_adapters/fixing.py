@@ -12,7 +12,6 @@ import numpy as np
 from PIL import Image
 
 from ocr_orient import Status, Transform, angles, decoding, images, moving
-from ocr_orient.detection import MIN_SKEW_DEG
 from ocr_orient.errors import InputError, OrientError, OutputError
 from ocr_orient_adapters import storage
 from ocr_orient_adapters.documents import Document, Page, open_document
@@ -127,8 +126,7 @@ def _skew_is_noise(page: Page, correction: float, options: Options) -> bool:
     if page.was_deskewed():
         return True
     trial = moving.transformed(page.view, Transform(correction, images.size(page.view)))
-    again = options.orienter.detect(trial)
-    return abs(again.skew) >= max(MIN_SKEW_DEG, again.skew_doubt)
+    return options.orienter.detect(trial).is_skewed
 
 
 def _rewrite(document: Document, report: FileReport, target: Path) -> FileReport:

@@ -7,11 +7,11 @@ import numpy as np
 import pikepdf
 from PIL import Image
 
+from benchmarks.everything.jobs import ANGLE
 from ocr_orient.manifest import read_manifest
-from tests.files.builders import add_scan
+from tests.files.builders import add_page, add_scan
 
 SIZES = {"thumbnail": (300, 424), "A4": (2480, 3508), "A0": (9933, 14043), "48 MP": (6000, 8000)}
-ANGLE = 92.5  # Of every image, so that a peer that cannot find it can be told it.
 DIFFERENT_PAGES = 40
 
 
@@ -83,15 +83,10 @@ class Inputs:
 
     def _text(self, path, count):
         pdf = pikepdf.new()
-        font = pikepdf.Dictionary(Type=pikepdf.Name.Font, Subtype=pikepdf.Name.Type1)
-        font.BaseFont = pikepdf.Name.Helvetica
-        lines = (
-            "(Sixty lines of running text, set by software, fill each page of this file.) ' " * 60
-        )
+        line = "(Sixty lines of running text, set by software, fill each page of this file.) ' "
         for number in range(count):
-            page = pdf.add_blank_page()
-            page.Resources, page.Rotate = pikepdf.Dictionary(Font={"/F": font}), 90 * (number % 2)
-            page.Contents = pdf.make_stream(f"BT /F 10 Tf 12 TL 50 760 Td {lines} ET".encode())
+            add_page(pdf, f"BT /F 10 Tf 12 TL 50 760 Td {line * 60} ET", (612, 792))
+            pdf.pages[-1].Rotate = 90 * (number % 2)
         pdf.save(path)
 
     def _pages(self, path, count):

@@ -9,18 +9,13 @@ import sys
 import time
 from pathlib import Path
 
-from PIL import Image, ImageSequence
+from PIL import Image
 
-ANGLE = 92.5
+ANGLE = 92.5  # Of every image, so that a peer that cannot find it can be told it.
 
 
 def decode(out):
-    def work(path):
-        for file in sorted(path.iterdir()) if path.is_dir() else [path]:
-            for frame in ImageSequence.Iterator(Image.open(file)):
-                frame.load()
-
-    return work
+    return lambda path: Image.open(path).load()
 
 
 def rotate(out):

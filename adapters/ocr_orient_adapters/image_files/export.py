@@ -15,7 +15,7 @@ from ocr_orient import Transform, images, moving
 from ocr_orient.errors import OutputError, UsageError
 from ocr_orient_adapters import storage
 from ocr_orient_adapters.documents import Document, Page, named_format
-from ocr_orient_adapters.image_files import png
+from ocr_orient_adapters.image_files import PNG_EFFORT
 from ocr_orient_adapters.reports import Action, PageRecord
 
 _PAGE_NUMBER = re.compile(r"%(0\d)?d|\{(?:page)?(?::(0\d)d?)?\}")
@@ -115,7 +115,7 @@ def _save(
     elif named_format(path) == "JPEG":
         settings["quality"] = 95
     else:
-        settings["compress_level"] = png.EFFORT
+        settings["compress_level"] = PNG_EFFORT
     with storage.atomic(path, like=source) as file:
         image.save(file, named_format(path), **settings)
     return page.number, None if move.is_identity or move.dewarped else move.matrix.round(8).tolist()

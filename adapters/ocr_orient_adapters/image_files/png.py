@@ -8,11 +8,10 @@ from typing import BinaryIO
 from PIL import PngImagePlugin
 
 from ocr_orient import Transform
-from ocr_orient_adapters.image_files import deep, metadata
+from ocr_orient_adapters.image_files import PNG_EFFORT, deep, metadata
 from ocr_orient_adapters.image_files.document import ImageDocument, ImagePage
 from ocr_orient_adapters.reports import PageRecord
 
-EFFORT = 4  # Of zlib's 9. On scans, its usual 6 takes over twice as long to save a few percent.
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _PIXELS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND")
 _STALE = (b"hIST", b"iDOT", b"eXIf")
@@ -33,7 +32,7 @@ def write(document: ImageDocument, changes: Sequence[PageRecord], file: BinaryIO
     if original[_DEPTH_AND_COLOUR] in (b"\x10\x02", b"\x10\x06"):
         fresh = deep.corrected(page, move, original, ".png")
     else:
-        page.corrected(move).save(buffer := io.BytesIO(), "PNG", compress_level=EFFORT)
+        page.corrected(move).save(buffer := io.BytesIO(), "PNG", compress_level=PNG_EFFORT)
         fresh = buffer.getvalue()
     header, *pixels = (chunk for chunk in _chunks(fresh) if chunk[0] in _PIXELS)
     same_depth = fresh[_DEPTH_AND_COLOUR] == original[_DEPTH_AND_COLOUR]

@@ -89,7 +89,7 @@ def compose_page(
 
 
 def compose_specimen(rng: Random) -> Rendered:
-    """A scrap of text in one font. It costs a tenth of a page, so that many fonts can be seen."""
+    """A scrap of text in one font. It costs a fifth of a page, so that many fonts can be seen."""
     script = text.pick_script(rng, evenly=True)
     pen = Pen(rng, script, 11 * 2 ** rng.uniform(0, 1.4), held_out=False)
     sheet = Sheet(np.zeros((9 * pen.size, 18 * pen.size), np.uint8))

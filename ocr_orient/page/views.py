@@ -53,21 +53,26 @@ def crop(
 
 
 def columns(
-    pixels: np.ndarray, angle: float, count: int, most_rows: int
+    pixels: np.ndarray, angle: float, count: int, rows: int
 ) -> tuple[np.ndarray, tuple[float, float]]:
     """Even cuts across lines of text that run at `angle`, each as a row of the result; and the
-    steps between cuts and along them. One fewer than their length is quick to Fourier transform."""
+    steps between cuts and along them. A page is reduced to about `rows`, but not enlarged."""
     height, width = pixels.shape[:2]
     cos, sin = abs(math.cos(math.radians(angle))), abs(math.sin(math.radians(angle)))
     trim = 1 - 0.6 * cos * sin  # The corners of a slanted view are empty.
     along, across = (width * cos + height * sin) * trim, (width * sin + height * cos) * trim
-    rows = min(most_rows, cv2.getOptimalDFTSize(max(64, round(across)))) + 1
+    # Along the pixel grid, a fifth more rows cost less than interpolating between them.
+    if across < rows * (1 if angle % 90 else 1.2):
+        rows = max(64, round(across))
     steps = along / count, across / rows
     # A half turn changes no tilt, so two cases cover the pixel grid's four.
+    if angle % 180 == 90 and rows == width:
+        return gray(pixels[((np.arange(count, 0, -1) - 0.5) * steps[0]).astype(int)]), steps
     if angle % 180 == 90:
         return cv2.flip(gray(cv2.resize(pixels, (rows, count))), 0), steps
     if angle % 180 == 0:
-        return cv2.transpose(gray(cv2.resize(pixels, (count, rows)))), steps
+        how = cv2.INTER_NEAREST if rows == height else cv2.INTER_LINEAR
+        return cv2.transpose(gray(cv2.resize(pixels, (count, rows), interpolation=how))), steps
     return cv2.transpose(cut(pixels, (width / 2, height / 2), steps, angle, (count, rows))), steps
 
 

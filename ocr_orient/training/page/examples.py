@@ -118,9 +118,13 @@ def _sign(rng: Random) -> Example:
     sign, angle = signs.compose_sign(rng, _pictures, _words), rng.gauss(0, rng.choice([3, 15]))
     spots = np.array(rng.choices(sign.words, k=SPOTS))
     matrix = cv2.getRotationMatrix2D(tuple(spots[0, :2]), -angle, 1)
+    if rng.random() < 0.3:  # Seen from the side, letters narrow and lean against their line.
+        aslant = np.array([[rng.uniform(0.55, 1), rng.gauss(0, 0.28)], [0, 1]])
+        matrix[:, :2] = matrix[:, :2] @ aslant
+        matrix[:, 2] = spots[0, :2] - matrix[:, :2] @ spots[0, :2]
     spots[:, :2] = spots[:, :2] @ matrix[:, :2].T + matrix[:, 2]
     pixels = cv2.warpAffine(sign.pixels, matrix, signs.SIZE, borderMode=cv2.BORDER_REPLICATE)
     return Example(pixels, angle, spots, "rendered_sign")
 
 
-_A_PAGE = (_sign,) * 4 + (_specimen,) * 12
+_A_PAGE = (_sign,) * 12 + (_specimen,) * 12

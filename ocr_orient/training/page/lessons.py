@@ -15,7 +15,7 @@ from ocr_orient.training.page.pool import Aim, Pool, uniform
 
 LABEL_SIGMA_DEG = 6.5
 VECTOR_WEIGHT = 0.05
-EXPERT_PX = 160
+_EXPERT_PX = (112, 112, 128, 128, 128, 176)  # Small views teach more for their cost.
 _SCOUT_SHAPES = [(208, 144), (208, 144), (176, 176), (176, 176), (240, 128), (288, 112)]
 _TRIED_CROPS = 5
 
@@ -79,11 +79,14 @@ def resolver_lesson(networks: PageNetworks, pool: Pool, count: int) -> Lesson:
 
 def expert_lesson(networks: PageNetworks, pool: Pool, count: int) -> Lesson:
     """Whole images and close-ups, at any angle."""
-    image, angle, near = pool.draw("expert", count), _any_angle(count), count // 2
-    whole = pool.whole(image[near:], angle[near:], 190 * 2 ** uniform(count - near, -0.5, 0.5))
-    close = pool.close_up(image[:near], angle[:near], 14 * 2 ** uniform(near, -0.9, 1.2), 45)
+    size = _EXPERT_PX[torch.randint(len(_EXPERT_PX), ())]
+    image, angle, near = pool.draw("expert", count), _any_angle(count), count * 76 // size
+    side = 1.2 * size * 2 ** uniform(count - near, -0.35, 0.55)
+    whole = pool.whole(image[near:], angle[near:], side)
+    em = 14 * 2 ** uniform(near, -0.7, 1.2)
+    close = pool.close_up(image[:near], angle[:near], em, 0.28 * size)
     aim = Aim(*map(torch.cat, zip(close, whole, strict=True)))
-    pixels = pool.views(aim, pool.points(aim, (EXPERT_PX,) * 2), clean=not networks.training)
+    pixels = pool.views(aim, pool.points(aim, (size, size)), clean=not networks.training)
     with fast_math():
         return Lesson("expert", pixels, angle, pool.has_text[image], networks.expert(pixels))
 

@@ -41,7 +41,8 @@ MIXES = {
     "resolver": _mix(real=0.33, pages=0.24, signs=0.08, textless=0.07)
     | {"rendered_specimen": 0.28},
     "scout": _mix(real=0.40, pages=0.40, signs=0.10, textless=0.10),
-    "expert": _mix(real=0.26, pages=0.22, signs=0.36, textless=0.10) | {"scene_text": 0.10},
+    "expert": _mix(real=0.17, pages=0.10, signs=0.37, textless=0.08)
+    | {"scene_text": 0.08, "rendered_specimen": 0.22},
 }
 MACRO = dict.fromkeys(MIXES, dict.fromkeys(DOMAIN_WEIGHTS, 1.0))
 

@@ -63,46 +63,81 @@ def _lettering(rng: Random, script: str) -> Sheet:
     lines = rng.choices([1, 2, 3, 5], [5, 3, 2, 1])[0]
     width = min(SIZE[0] - 10, em * rng.uniform(4, 12))
     x, y = rng.uniform(0, SIZE[0] - width), max(0, SIZE[1] * rng.uniform(0.2, 0.7) - lines * em / 2)
+    arched = rng.random() < 0.25
     for line in range(lines):
         if line == 0 or rng.random() < 0.5:
             pen = Pen(rng, "Latn" if line and rng.random() < 0.6 else script, em, held_out=False)
-            pen.capitals = rng.random() < 0.5
+            pen.capitals = rng.random() < 0.55
             pen.tracking = rng.uniform(0.05, 0.5) if rng.random() < 0.2 else 0
         if line == 0 and script in ("Hani", "Hira") and rng.random() < 0.06:
             blocks.vertical(sheet, pen, blocks.Box(SIZE[0] // 2, 20, pen.size, SIZE[1] - 40))
             break
         if y + pen.size < SIZE[1]:
-            sheet.line(pen, x, y, width, 0.5, "number" if rng.random() < 0.07 else "word")
-        y, em = y + pen.size * rng.uniform(1, 1.6), max(11, em * rng.uniform(0.5, 1.1))
-    if rng.random() < 0.3:
-        sheet.ink = cv2.dilate(sheet.ink, np.ones((1 + int(sheet.words[0][2] / 20),) * 2, np.uint8))
+            own = Sheet(np.zeros_like(sheet.ink))
+            own.line(pen, x, y, width, 0.5, "number" if rng.random() < 0.07 else "word")
+            if arched and line in (0, lines - 1):  # As on a badge: an arch, and a smile below it.
+                _bend(own, rng.uniform(0.3, 2.4) * (-1 if line or rng.random() < 0.15 else 1))
+                y += pen.size * rng.uniform(0.2, 1)
+            sheet.stamp(own.ink, 0, 0)
+            sheet.words += own.words
+        y += pen.size * rng.uniform(1, 1.6) + arched * (line == lines - 2) * pen.size
+        em = max(11, em * rng.uniform(0.5, 1.1))
+    if rng.random() < 0.35:
+        weight = 1 + int(sheet.words[0][2] / rng.uniform(14, 24))
+        sheet.ink = cv2.dilate(sheet.ink, np.ones((weight, weight), np.uint8))
     return sheet
+
+
+def _bend(line: Sheet, radians: float) -> None:
+    """Lay one line along an arc, which is level at its middle. A positive one is an arch."""
+    left, _, width, _ = cv2.boundingRect(line.ink)
+    _, middle, em = line.words[0]
+    radius, side = max(width / abs(radians), 1.5 * em), np.sign(radians)
+    y, x = np.indices(line.ink.shape, np.float32)
+    across, up = x - (left + width / 2), radius + side * (middle - y)
+    x = left + width / 2 + radius * np.arctan2(across, up)
+    y = middle + side * (radius - np.hypot(across, up))
+    line.ink = cv2.remap(line.ink, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR)
+    line.words = [(left + width / 2, middle, em)]
 
 
 def _paint(rng: Random, scene: np.ndarray, sheet: Sheet, texture: np.ndarray) -> None:
     def blend(mask: np.ndarray, colour: float | np.ndarray) -> None:
         scene[:] += (colour - scene) * (mask * np.float32(1 / 255))
 
-    left, top, width, height = cv2.boundingRect(sheet.ink)
     em = sheet.words[0][2]
     ground = cv2.mean(scene, sheet.ink)[0]
     if rng.random() < 0.7:
-        ground, plate = rng.randrange(256), np.zeros_like(sheet.ink)
-        margin = em * rng.choice([0.5, 1, 3])
-        a, b, c, d = (round(rng.uniform(0.2, 1.5) * margin) for _ in range(4))
-        corners = (left - a, top - b), (left + width + c, top + height + d)
-        cv2.rectangle(plate, *corners, rng.randint(190, 255), -1)
-        blend(plate, ground)
+        ground, plate = rng.randrange(256), _plate(rng, sheet)
+        blend(cv2.convertScaleAbs(plate, alpha=rng.uniform(0.75, 1)), ground)
         if rng.random() < 0.3:
-            cv2.rectangle(scene, *corners, rng.randrange(256), rng.randint(1, 4))
+            rim = cv2.dilate(plate, np.ones((rng.choice([3, 5, 9]),) * 2, np.uint8)) - plate
+            blend(rim, rng.randrange(256))
     colour = ground + np.copysign(rng.uniform(45, 220), 128 - ground + rng.gauss(0, 25))
-    if rng.random() < 0.2:
-        shift = (round(rng.gauss(0, em / 14)), round(rng.gauss(0, em / 14)))
-        blend(np.roll(sheet.ink, shift, (0, 1)), rng.randrange(128))
-    if rng.random() < 0.15:
+    depth = np.array([rng.gauss(0, em / 12), rng.gauss(0, em / 12)])
+    if rng.random() < 0.3:  # A shadow, or the sides of solid letters.
+        shade = rng.randrange(160)
+        for share in (1, 2 / 3, 1 / 3)[: rng.choice([1, 3])]:
+            blend(np.roll(sheet.ink, np.rint(share * depth).astype(int), (0, 1)), shade)
+    if rng.random() < 0.18:
         blend(cv2.dilate(sheet.ink, np.ones((3 + 2 * int(em / 30),) * 2, np.uint8)), colour)
         colour = ground if rng.random() < 0.5 else 255 - colour
+    if em > 20 and rng.random() < 0.12:  # Embossed or carved: mostly the lit edges show.
+        relief = cv2.GaussianBlur(sheet.ink.astype(np.float32), (0, 0), em / 35)
+        scene += np.tensordot(depth / np.hypot(*depth), np.gradient(relief), 1) * em / 30
+        colour = ground + (colour - ground) * rng.uniform(0, 0.5)
     blend(sheet.ink, np.clip(colour, 0, 255) + (texture - np.float32(128)) * rng.uniform(0, 0.3))
+
+
+def _plate(rng: Random, sheet: Sheet) -> np.ndarray:
+    """The mask of a board or a disc behind the text."""
+    left, top, width, height = cv2.boundingRect(sheet.ink)
+    plate, margin = np.zeros_like(sheet.ink), sheet.words[0][2] * rng.choice([0.5, 1, 3])
+    a, b, c, d = (round(rng.uniform(0.2, 1.5) * margin) for _ in range(4))
+    if rng.random() < 0.2:
+        axes = (1.2 * width + a, max(1.4 * height + b, rng.choice([0, 1.2 * width + a])))
+        return cv2.ellipse(plate, ((left + width / 2, top + height / 2), axes, 0), 255, -1)
+    return cv2.rectangle(plate, (left - a, top - b), (left + width + c, top + height + d), 255, -1)
 
 
 def _paste(rng: Random, scene: np.ndarray, word: np.ndarray) -> np.ndarray:

@@ -41,8 +41,7 @@ def view(image: ImageLike) -> np.ndarray:
     if not isinstance(image, str | os.PathLike):
         return pixels(load(image))
     with decoding.open_image(image) as opened, decoding.guarded(image):
-        if opened.width * opened.height > 2 * decoding.VIEW_PIXELS:
-            decoding.reduce(opened)
+        decoding.reduce(opened)
         return pixels(shown(opened))
 
 

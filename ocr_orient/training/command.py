@@ -12,7 +12,7 @@ from pathlib import Path
 import cv2
 import torch
 
-from ocr_orient.training.synthetic import fonts, text, vocabulary
+from ocr_orient.training.synthetic import fonts, text
 
 
 def parse(
@@ -44,7 +44,5 @@ def workers(
     """Processes that inherit the fonts and texts, and each call `start`. Precede any GPU use."""
     fonts.families(False)
     text.languages(False)
-    if vocabulary.DICTIONARY.exists():  # Only lettering needs it.
-        vocabulary.word_lists()
     cv2.setNumThreads(0)  # Its thread pool does not survive a fork.
     return ProcessPoolExecutor(count, multiprocessing.get_context("fork"), start, arguments)

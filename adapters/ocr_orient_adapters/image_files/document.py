@@ -73,13 +73,8 @@ class ImagePage(Page):
 
     @cached_property
     def view(self) -> np.ndarray:
-        path = self.document.path
-        with decoding.guarded(path):
-            if self.document.format != "JPEG":
-                return images.pixels(self.image())
-            with decoding.open_image(path) as small:
-                decoding.reduce(small)
-                return images.pixels(images.shown(small))
+        with decoding.guarded(path := self.document.path):
+            return images.view(path if self.document.format == "JPEG" else self.image())
 
     def image(self) -> Image.Image:
         return self._shown

@@ -47,6 +47,7 @@ class _Line(NamedTuple):
 
 def prepare(count: int, seed: int, workers: Executor) -> Stock:
     """Make `count` texts, and trace the Latin training fonts (fewer, for a small count)."""
+    vocabulary.word_lists()  # Before the workers fork, so that they inherit them.
     latin = [font for family in fonts.families()["Latn"] for font in family]
     latin = Random(seed).sample(latin, min(len(latin), 1 + count // 200))
     fields, metrics = zip(*workers.map(glyphs.trace, latin, chunksize=8), strict=True)

@@ -1,23 +1,18 @@
 """The cascade that joins the stages, and runs only as many of them as a page needs."""
 
-import math
 from itertools import islice
 
 import numpy as np
 
 from ocr_orient import angles
 from ocr_orient.detection import Detection
-from ocr_orient.page import resolver, ring, skew, views
+from ocr_orient.page import gate, resolver, ring, skew, views
 from ocr_orient.page.ensemble import Ensemble
-from ocr_orient.page.evidence import LEANING, Evidence
+from ocr_orient.page.evidence import Evidence
 from ocr_orient.page.policy import Policy
 from ocr_orient.runtime import Folder, Model
 
-# The crops of each round, and the lead after it at which the gate closes and no more are read.
-# A page that needs many is hard, and only a wide lead spares it the expert.
-ROUNDS = ((2, 8.0), (2, 8.0), (4, 10.0), (8, 17.0), (8, math.inf))
-EXPERT_DECISIVE = 12.0  # If the gate never closes, the expert is asked until the lead is this.
-NO_TEXT = 0.15  # Or until it finds text this unlikely.
+FIRST_LOOK_WEIGHT = 2.5
 REREAD, MIXED_REREAD, CONFIRMED = 4, 3, 0.8
 MIN_CLOSER_LEAD = 3.0  # With less, the patch of ink is probably a picture.
 # Without straight lines only the networks' angle is known, and less than this is their noise.
@@ -44,17 +39,17 @@ class Cascade:
 
     def gather(self, pixels: np.ndarray, *, expert: bool = True) -> tuple[Evidence, np.ndarray]:
         """The evidence on a page, and the part of the page that it is about."""
-        evidence, settled = self._read(pixels)
+        evidence, settled = self._judge(pixels, expert)
         if not settled and (inked := views.inked(pixels)) is not None:
-            closer, closer_settled = self._read(inked)
+            closer, closer_settled = self._judge(inked, expert)
             if closer.lead > max(evidence.lead, MIN_CLOSER_LEAD):
                 evidence, settled, pixels = closer, closer_settled, inked
-        if expert and not settled and not self._is_mixed(pixels, evidence):
-            tilt = evidence.best % ring.QUARTER
-            for opinions in self.ensemble.consult(pixels, evidence.clearest(REREAD), tilt):
+        if expert and not settled:
+            places, tilt = evidence.clearest(REREAD), evidence.best % ring.QUARTER
+            for opinions in self.ensemble.consult(pixels, places[1:] or places, tilt):
                 for opinion, weight in opinions:
                     evidence.add_expert(opinion, weight)
-                if evidence.lead >= EXPERT_DECISIVE or evidence.expert.text.mean() < NO_TEXT:
+                if gate.expert_settles(evidence):
                     break
         return evidence, pixels
 
@@ -65,6 +60,18 @@ class Cascade:
         tilt = round(angle / ring.STEP_DEG) % ring.QUARTER
         rings = resolver.read(self._resolver, pixels, places, tilt).rings
         return bool((rings @ ring.NEAR > 0.5).sum(axis=0).max() >= PRINT_CROPS)
+
+    def _judge(self, pixels: np.ndarray, expert: bool) -> tuple[Evidence, bool]:
+        """The evidence of the crops and of the expert's first look, and whether it is enough."""
+        evidence, settled = self._read(pixels)
+        if settled or not expert:
+            return evidence, settled
+        if self._is_mixed(pixels, evidence):
+            return evidence, True
+        favoured = evidence.best
+        opinion = self.ensemble.reread(pixels, evidence.clearest(1), favoured % ring.QUARTER)
+        evidence.add_expert(opinion, FIRST_LOOK_WEIGHT)
+        return evidence, gate.is_seconded(evidence, favoured)
 
     def _is_mixed(self, pixels: np.ndarray, evidence: Evidence) -> bool:
         """Ask the expert whether the crops that disagree are both right, and note its answer."""
@@ -82,15 +89,17 @@ class Cascade:
         """The scout's and the resolver's evidence, and whether it is decisive."""
         layout, forecast = self.ensemble.glance(pixels)
         evidence, ahead = Evidence(layout), resolver.spots(pixels, forecast)
-        for count, decisive in ROUNDS:
+        for count, decisive in gate.ROUNDS:
             if not (places := list(islice(ahead, count))):
                 break
             tilt = evidence.best % ring.QUARTER
             evidence.add_crops(resolver.read(self._resolver, pixels, places, tilt), places)
-            if evidence.lead >= decisive:
-                agreeing, rival = evidence.tally(LEANING)
-                if 5 * rival <= agreeing:  # Otherwise read on: the page may be mixed.
-                    return evidence, True
+            if gate.may_be_mixed(evidence):
+                continue
+            if gate.crops_settle(evidence, decisive):
+                return evidence, True
+            if len(evidence.crops.text) >= gate.ENOUGH_CROPS:
+                break
         return evidence, False
 
 
@@ -100,8 +109,7 @@ def _levelled(pixels: np.ndarray, region: np.ndarray, guess: float) -> tuple[flo
     if lines is None and region is not pixels:
         lines = skew.measure(pixels, guess)
     if lines:
-        angle, noise, doubt = lines.angle, 3 * lines.spread, lines.doubt
-    else:
-        angle, noise, doubt = guess, MIN_GUESSED_SKEW_DEG, MIN_GUESSED_SKEW_DEG
-    # Most pages are level, so that is the better guess where the skew is mere noise.
-    return angles.turn(angle) if 0.1 < abs(angles.skew(angle)) < noise else angle, doubt
+        return lines.angle, lines.doubt
+    # Most pages are level, so that is the better guess where the skew may be mere noise.
+    is_noise = abs(angles.skew(guess)) < MIN_GUESSED_SKEW_DEG
+    return angles.turn(guess) if is_noise else guess, MIN_GUESSED_SKEW_DEG

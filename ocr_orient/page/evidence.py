@@ -9,7 +9,7 @@ from ocr_orient.page import ring, views
 
 # Crops of one page share their mistakes, so n of them count for only 3 * (n / 3) ** this.
 CROP_EXPONENT = 0.6
-# Beside the expert's opinions, what is left of the others' weight. It sees what they saw, and more.
+# Beside the expert's opinions, what is left of the crops' weight. It sees what they saw, and more.
 OVERRULED = 0.25
 EXPERT_PRECISION = 4  # Its weight in the fine angle, against the smaller networks'.
 CLEAR, LEANING = 0.9, 0.75  # How sure of a direction a crop may be.
@@ -52,13 +52,14 @@ class Evidence:
     Attributes:
         best: The class of the ring with the highest weighted sum of log-probabilities.
         lead: How far that is ahead of any class at least 45° from it.
+        agreeing, dissenting: How many crops lean to it, and to its strongest rival.
         mixed: The expert has confirmed a second direction.
     """
 
     def __init__(self, layout: Opinion) -> None:
         self.layout, self.crops, self.expert = layout, _NONE, _NONE
         self.best, self.lead = int(layout.rings.argmax()), 0.0
-        self.mixed = False
+        self.agreeing, self.dissenting, self.mixed = 0, 0, False
         self._places: list[Spot] = []
         self._layout_votes = ring.evidence(layout.rings[0])
         self._expert_votes: np.ndarray | float = 0.0
@@ -78,6 +79,11 @@ class Evidence:
         """The places whose crops were surest of this class, or of any."""
         sureness = self._near.max(axis=1) if direction is None else self._near[:, direction]
         return [self._places[index] for index in np.argsort(-sureness)[:count]]
+
+    @property
+    def layout_lead(self) -> float:
+        """The best class's lead by the scout's opinion alone."""
+        return _lead(self._layout_votes.tolist(), self.best)
 
     @property
     def angle(self) -> float:
@@ -103,7 +109,7 @@ class Evidence:
 
         Two directions of text lie in two regions. Misreadings of a hard script lie anywhere.
         """
-        agreeing, dissenting = self.tally(LEANING)
+        agreeing, dissenting = self.agreeing, self.dissenting
         if min(agreeing, dissenting) < max(MIXED_CROPS, MIXED_SHARE * (agreeing + dissenting)):
             return None
         clear = self._near > LEANING
@@ -121,9 +127,14 @@ class Evidence:
 
     def _count(self) -> None:
         weight = max(1, len(self._places) / 3) ** (CROP_EXPONENT - 1)
-        total = self._layout_votes + weight * ring.evidence(self.crops.rings).sum(axis=0)
-        if len(self.expert.text):
-            total = OVERRULED * total + self._expert_votes
-        votes = total.tolist()  # For so few numbers, lists are faster than arrays.
+        weight *= OVERRULED if len(self.expert.text) else 1
+        crop_votes = weight * ring.evidence(self.crops.rings).sum(axis=0)
+        # For so few numbers, lists are faster than arrays.
+        votes = (self._layout_votes + crop_votes + self._expert_votes).tolist()
         self.best = votes.index(max(votes))
-        self.lead = votes[self.best] - max(votes[other] for other in ring.APART[self.best])
+        self.lead = _lead(votes, self.best)
+        self.agreeing, self.dissenting = self.tally(LEANING)
+
+
+def _lead(votes: list[float], direction: int) -> float:
+    return votes[direction] - max(votes[other] for other in ring.APART[direction])

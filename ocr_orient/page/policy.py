@@ -7,7 +7,7 @@ import numpy as np
 
 from ocr_orient.detection import Status
 from ocr_orient.errors import ModelError
-from ocr_orient.page.evidence import LEANING, Evidence
+from ocr_orient.page.evidence import Evidence
 from ocr_orient.runtime import Model
 
 FEATURES = 8
@@ -52,8 +52,8 @@ class Policy:
         seen = features(evidence)
         confidence = _sigmoid(seen @ self.is_right)
         if evidence.mixed:
-            agreeing, rival = evidence.tally(LEANING)
-            return min(confidence, agreeing / (agreeing + rival)), Status.MIXED
+            share = evidence.agreeing / (evidence.agreeing + evidence.dissenting)
+            return min(confidence, share), Status.MIXED
         if confidence >= SURE:
             return confidence, Status.SURE
         return confidence, Status.UNSURE if seen @ self.has_text > 0 else Status.NO_TEXT

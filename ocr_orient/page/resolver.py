@@ -13,7 +13,7 @@ from ocr_orient.runtime import Model
 
 MIN_WORTH = 0.02
 # Within each run of this many crops, a place is worth less the nearer it is to those before.
-SPREAD_OVER, NEXT_TO_A_CROP = 4, 0.35
+SPREAD_OVER, NEXT_TO_A_CROP, SAME_HALF = 4, 0.35, 0.6
 
 
 def spots(pixels: np.ndarray, forecast: np.ndarray) -> Iterator[Spot]:
@@ -44,6 +44,8 @@ def spots(pixels: np.ndarray, forecast: np.ndarray) -> Iterator[Spot]:
         covered = _around(scale, 1), _around(row, reach), _around(column, reach)
         worth[covered] = spread[covered] = 0
         spread *= _discounts(rows, columns)[rows - row :, columns - column :][:rows, :columns]
+        spread[:, _half(row, rows)] *= SAME_HALF
+        spread[:, :, _half(column, columns)] *= SAME_HALF
 
 
 def read(
@@ -59,6 +61,10 @@ def read(
 
 def _around(index: int, reach: int) -> slice:
     return slice(max(0, index - reach), index + reach + 1)
+
+
+def _half(index: int, length: int) -> slice:
+    return slice(length // 2) if index < length // 2 else slice(length // 2, None)
 
 
 @lru_cache(maxsize=64)

@@ -24,6 +24,7 @@ MAX_SPREAD_DEG = 0.6
 GUESS_ERROR_DEG = 4.0
 
 _TILT_SLOPES = np.tan(np.radians(TILTS_DEG), dtype=np.float32)
+_UNTILTED = slice(len(TILTS_DEG) // 2 - 1, len(TILTS_DEG) // 2 + 2)
 
 
 class Lines(NamedTuple):
@@ -33,12 +34,14 @@ class Lines(NamedTuple):
         angle: Degrees clockwise.
         spread: How far the pairs of strips disagree about it, in degrees.
         strength: Its ray's magnitude over that of the median ray.
+        at_guess: From 0 to 1, how strong the lines at the guessed angle are beside these.
         split: Other lines, nearly as strong, lean the other way from level.
     """
 
     angle: float
     spread: float
     strength: float
+    at_guess: float
     split: bool
 
     @property
@@ -53,16 +56,16 @@ class Lines(NamedTuple):
 
 def measure(pixels: np.ndarray, guess: float) -> Lines | None:
     """The exact angle of text that is within a few degrees of `guess`, if it forms lines."""
-    level = abs(angles.skew(guess)) < 1
-    if abs(angles.skew(guess)) < 1.5:
-        guess = angles.turn(guess)  # Along the pixel grid, cutting is faster and loses nothing.
-    first = _look(pixels, guess)
+    # Along the pixel grid, cutting is faster and loses nothing.
+    cut = angles.turn(guess) if abs(angles.skew(guess)) < 1.5 else guess
+    first = _look(pixels, cut)
     if first.split:  # Two facing pages, say: levelling one would tilt the other further.
         return None
-    best = _improved(pixels, guess, first)
-    # Beside a few level words, faint lines that slant are a picture's.
-    if best and level and first.strength < CLEAR_STRENGTH and abs(best.angle - guess) > 1.5:
-        return None
+    best = _improved(pixels, cut, first)
+    if best and abs(angles.skew(guess)) < 1 and first.strength < CLEAR_STRENGTH:
+        # Beside a few level words, faint lines that slant are a picture's.
+        reach = 1.5 if first.at_guess > 0.6 else 3
+        return best if abs(best.angle - cut) <= reach else None
     return best
 
 
@@ -94,7 +97,7 @@ def _look(pixels: np.ndarray, guess: float, *, text_only: bool = True) -> Lines:
     whole, outer = spectrum.rays(slopes)
     first, second = int(whole.argmax()), int(outer.argmax())
     ray = second if abs(first - second) <= RAYS_AGREE else first
-    strengths = whole / (np.sort(whole)[len(whole) // 2] + 1e-6)
+    excess = whole / (np.sort(whole)[len(whole) // 2] + 1e-6) - 1
     slope, spread = spectrum.refined(float(slopes[ray]))
     if text_only and spread * degrees > TIGHT_DEG:
         # Rules and frames are straighter than text, so use them where they agree with it.
@@ -103,8 +106,9 @@ def _look(pixels: np.ndarray, guess: float, *, text_only: bool = True) -> Lines:
         if ruled_spread < spread and abs(ruled_slope - slope) < reach * spread:
             slope, spread = ruled_slope, ruled_spread
     angle = guess + math.degrees(math.atan(slope / pitch))
-    split = _is_split(strengths - 1, ray, angles.skew(guess) + TILTS_DEG)
-    return Lines(angle, spread * degrees, float(strengths[ray]), split)
+    at_guess = float(excess[_UNTILTED].max() / max(excess[ray], 1e-3))
+    split = _is_split(excess, ray, angles.skew(guess) + TILTS_DEG)
+    return Lines(angle, spread * degrees, 1 + float(excess[ray]), at_guess, split)
 
 
 def _is_split(excess: np.ndarray, ray: int, skews: np.ndarray) -> bool:

@@ -96,7 +96,7 @@ def inked(pixels: np.ndarray) -> np.ndarray | None:
     """The part of a nearly empty page that holds its largest patch of ink, if that is small."""
     if _ink(sparse(pixels)).mean() > MOST_INK:
         return None
-    view = overview(pixels, min(500, side(pixels)))
+    view = gray(cv2.resize(pixels, _whole_cells(pixels, min(500, side(pixels)))))
     ink = _ink(view)
     patches = cv2.dilate(ink, np.ones((21, 21), np.uint8))
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(patches)

@@ -1,0 +1,39 @@
+"""When the evidence on a page is enough, so that no more is paid for."""
+
+from ocr_orient.page import ring
+from ocr_orient.page.evidence import Evidence
+
+# The crops of each round, and the lead after it at which the gate closes.
+ROUNDS = ((2, 7.0), (2, 7.0), (4, 8.0), (8, 12.0))
+ENOUGH_CROPS = 8  # Past this the expert is the better buy, unless the page may be mixed.
+# A scout's lead that it seldom has on a page of two directions, or on one that is misread.
+PLAIN_LAYOUT = 4.0
+# The leads that settle a page after the expert's first look, and after its later ones.
+SECONDED, EXPERT_DECISIVE = 11.0, 14.0
+NO_TEXT = 0.15  # The expert need not go on if it finds text this unlikely.
+
+
+def may_be_mixed(evidence: Evidence) -> bool:
+    """Whether so many crops dissent that more should be read."""
+    if not evidence.dissenting:
+        return False
+    tolerated = 1 / 2 if evidence.layout_lead > PLAIN_LAYOUT else 1 / 5
+    return evidence.dissenting > tolerated * evidence.agreeing > 0
+
+
+def crops_settle(evidence: Evidence, decisive: float) -> bool:
+    """Whether the lead is decisive, and does not rest on one crop unless the layout is plain."""
+    if evidence.lead < decisive or evidence.agreeing < evidence.dissenting:
+        return False
+    return evidence.agreeing >= 2 or evidence.layout_lead > PLAIN_LAYOUT
+
+
+def is_seconded(evidence: Evidence, direction: int) -> bool:
+    """Whether the expert's first look has confirmed the direction that the crops favoured."""
+    same = bool(ring.NEAR[direction, evidence.best])
+    return same and evidence.lead >= SECONDED and evidence.agreeing >= 2
+
+
+def expert_settles(evidence: Evidence) -> bool:
+    """Whether the expert is sure of a direction, or that there is no text."""
+    return evidence.lead >= EXPERT_DECISIVE or evidence.expert.text.mean() < NO_TEXT

@@ -53,7 +53,7 @@ def _in_tiles(image: Image.Image, transform: Transform) -> Image.Image:
             seen = transform.to_source([(left, top), (right, top), (right, bottom), (left, bottom)])
             first = (seen.min(axis=0) - _REACH_PX).clip(0, np.subtract(image.size, 1)).astype(int)
             last = (seen.max(axis=0) + _REACH_PX).clip(first + 1, image.size).astype(int)
-            part = np.asarray(image.crop((*first, *last)))
+            part = np.asarray(image.crop((*first.tolist(), *last.tolist())))
             window = Window(first, (left, top), (right - left, bottom - top))
             tile = _moved(part, transform, fill, smooth=_blends(image), window=window)
             result.paste(_in_mode(image.mode, tile), (left, top))

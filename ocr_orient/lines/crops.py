@@ -42,8 +42,8 @@ def cut_line(page: ImageLike, corners: ArrayLike) -> np.ndarray:
         raise InputError("the line's corners enclose no pixels")
 
     # Only the line's own surroundings are converted, however large the page is.
-    left, upper = np.clip(points.min(0) - 2, 0, np.array(images.size(loaded)) - 1).astype(int)
-    right, lower = np.clip(points.max(0) + 3, 1, images.size(loaded)).astype(int)
+    left, upper = map(int, np.clip(points.min(0) - 2, 0, np.array(images.size(loaded)) - 1))
+    right, lower = map(int, np.clip(points.max(0) + 3, 1, images.size(loaded)))
     if isinstance(loaded, np.ndarray):
         near = images.pixels(loaded[upper:lower, left:right])
     else:

@@ -34,7 +34,7 @@ def profiles(pixels: np.ndarray, angle: float) -> tuple[np.ndarray, np.ndarray, 
     sums = _summed(view)
     edges = sums[:, 1:] - sums[:, :-1]
     busy = cv2.filter2D(_summed(cv2.absdiff(view[::2], view[1::2]))[:, 1:], -1, _MEAN)
-    contrast = cv2.filter2D(np.abs(edges), -1, _MEAN)
+    contrast: np.ndarray = cv2.filter2D(np.abs(edges), -1, _MEAN)
     texture: np.ndarray = busy / cv2.addWeighted(busy, 1, contrast, STRAIGHT_PENALTY / 2, 0.5)
     texture *= texture
     contrast += FAINT

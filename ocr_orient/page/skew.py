@@ -19,6 +19,7 @@ TILTS_DEG = np.linspace(-7.5, 7.5, 101)
 RAYS_AGREE = 3
 TIGHT_DEG = 0.02  # A spread that leaves nothing to gain from a second look.
 RULES_AGREE = 5  # In spreads of the text, for rules that are straight. Bent ones get one.
+RULES_REACH_DEG = 0.25  # Further off, they are the frame of a photo and not the rules of its page.
 MIN_STRENGTH, CLEAR_STRENGTH, STRENGTH_A_DEGREE = 1.3, 1.55, 0.08
 MAX_SPREAD_DEG = 0.6
 GUESS_ERROR_DEG = 4.0
@@ -103,7 +104,8 @@ def _look(pixels: np.ndarray, guess: float, *, text_only: bool = True) -> Lines:
         # Rules and frames are straighter than text, so use them where they agree with it.
         ruled_slope, ruled_spread = strips.Spectrum(edges).refined(slope, whitened=True)
         reach = RULES_AGREE if ruled_spread * degrees < 2 * TIGHT_DEG else 1
-        if ruled_spread < spread and abs(ruled_slope - slope) < reach * spread:
+        agree = abs(ruled_slope - slope) < min(reach * spread, RULES_REACH_DEG / degrees)
+        if agree and ruled_spread < spread:
             slope, spread = ruled_slope, ruled_spread
     angle = guess + math.degrees(math.atan(slope / pitch))
     at_guess = float(excess[_UNTILTED].max() / max(excess[ray], 1e-3))

@@ -93,6 +93,17 @@ def test_a_slanted_picture_does_not_tilt_a_level_page():
     assert not ocr_orient.correct(page).changed
 
 
+@pytest.mark.parametrize("angle", [-2.2, -0.4, 0.4, 1.8])
+def test_a_slight_skew_of_a_few_words_is_found(angle):
+    slide = Image.new("L", (1280, 720), 255)
+    words = "Plans for June\nDredge the basin\nMend the pier"
+    ImageDraw.Draw(slide).multiline_text(
+        (150, 150), words, 0, ImageFont.load_default(44), spacing=40
+    )
+    found = ocr_orient.detect(slide.rotate(-angle, Image.Resampling.BICUBIC, fillcolor=255))
+    assert error(found, angle) < 0.15
+
+
 def test_an_orienter_is_picklable_and_thread_safe():
     orienter = Orienter()
     pages = [np.asarray(text_page(angle)) for angle in (0, 95, 170, 290)] * 4

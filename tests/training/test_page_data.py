@@ -12,7 +12,8 @@ from ocr_orient.training.page import examples, train
 from ocr_orient.training.page.lessons import Batch
 from ocr_orient.training.page.networks import PageNetworks
 from ocr_orient.training.page.pool import Pool
-from ocr_orient.training.synthetic import pages
+from ocr_orient.training.synthetic import pages, signs
+from ocr_orient.training.synthetic.sheet import Sheet
 from tests.pages import text_page
 
 
@@ -21,6 +22,17 @@ def test_rendering_depends_only_on_the_seed():
     assert np.array_equal(first.pixels, again.pixels)
     assert not np.array_equal(first.pixels, other.pixels)
     assert len(first.words)
+
+
+@pytest.mark.parametrize("radians", [1.5, -1.5])
+def test_an_arched_line_keeps_its_middle_and_bends_its_ends_alike(radians):
+    line = Sheet(np.zeros((200, 300), np.uint8))
+    line.ink[98:102, 50:250], line.words = 255, [(60, 100, 10)]
+    signs._bend(line, radians)
+    left, middle, right = (np.flatnonzero(line.ink[:, x]).mean() for x in (80, 150, 220))
+    assert middle == pytest.approx(100, abs=1)
+    assert left == pytest.approx(right, abs=1)
+    assert np.sign(radians) * (left - middle) > 15
 
 
 @pytest.mark.parametrize(("stored", "wanted"), [(0, 30), (100, 0), (200, 290)])

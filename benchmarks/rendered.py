@@ -3,7 +3,7 @@
     python -m benchmarks.rendered CORPUS_MANIFEST FOLDER
 
 FOLDER gets a manifest whose `val` split is for study and calibration, and whose `test` split is
-for reports. A row's `source` is its script. The images are uncompressed: allow 7 GB.
+for reports. A row's `source` is its script. The images are uncompressed: allow 22 GB.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from ocr_orient.manifest import read_manifest
 from ocr_orient.tables import write_table
 from ocr_orient.training.synthetic import pages, scan, text
 
-PAGES = {"val": 2000, "test": 5000}
+PAGES = {"val": 13000, "test": 5000}
 BLANKS_A_PAGE = 0.06
 
 

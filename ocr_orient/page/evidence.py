@@ -10,9 +10,9 @@ from ocr_orient.page import ring, views
 # Crops of one page share their mistakes, so n of them count for only 3 * (n / 3) ** this.
 CROP_EXPONENT = 0.6
 # Beside the expert's opinions, what is left of the crops' weight. It sees what they saw, and more.
-OVERRULED = 0.25
+OVERRULED = 0.4
 EXPERT_PRECISION = 4  # Its weight in the fine angle, against the smaller networks'.
-CLEAR, LEANING = 0.9, 0.75  # How sure of a direction a crop may be.
+CLEAR, LEANING = 0.9, 0.65  # How sure of a direction a crop may be.
 # A second direction is substantial if this many crops lean to it, and this share of all that lean.
 MIXED_CROPS, MIXED_SHARE = 3, 0.2
 # Under this share, crops that lie along one line are a margin note, or a chart's or table's labels.

@@ -4,7 +4,7 @@ from ocr_orient.page import ring
 from ocr_orient.page.evidence import Evidence
 
 # The crops of each round, and the lead after it at which the gate closes.
-ROUNDS = ((2, 7.0), (2, 7.0), (4, 8.0), (8, 12.0))
+ROUNDS = ((2, 7.0), (2, 7.0), (4, 7.5), (8, 11.0))
 ENOUGH_CROPS = 8  # Past this the expert is the better buy, unless the page may be mixed.
 # A scout's lead that it seldom has on a page of two directions, or on one that is misread.
 PLAIN_LAYOUT = 4.0

@@ -8,9 +8,9 @@ import ocr_orient
 from ocr_orient import InputError, angles
 from ocr_orient.manifest import read_manifest
 from ocr_orient.training.loop import DEVICE, Schedule
-from ocr_orient.training.page import examples, train
-from ocr_orient.training.page.lessons import Batch
-from ocr_orient.training.page.networks import PageNetworks
+from ocr_orient.training.page import examples, mining, train
+from ocr_orient.training.page.lessons import Batch, Lesson
+from ocr_orient.training.page.networks import Answer, PageNetworks
 from ocr_orient.training.page.pool import Pool
 from ocr_orient.training.synthetic import pages, signs
 from ocr_orient.training.synthetic.sheet import Sheet
@@ -45,6 +45,24 @@ def test_a_view_shows_its_text_at_the_angle_of_its_label(stored, wanted):
     view = pool.views(aim, pool.points(aim, (1100, 1100), warp=0), clean=True)
     found = ocr_orient.detect(view[0, 0].byte().cpu().numpy())
     assert abs(angles.difference(found.angle, wanted)) < 0.2
+
+
+def test_misread_specimens_are_drawn_more_often_but_misread_real_pages_are_not():
+    domains = ["rendered_specimen", "rendered_specimen", "documents", "documents"]
+    pixels, spots = np.zeros((8, 8), np.uint8), np.ones((examples.SPOTS, 3))
+    pool = Pool(
+        [examples.Example(pixels, 0, spots, domain) for domain in domains],
+        {"resolver": dict.fromkeys(domains, 1)},
+    )
+    miner, image = mining.Mining(pool, domains), torch.arange(4, device=DEVICE)
+    upside_down_if_odd = 20.0 * torch.nn.functional.one_hot(image % 2 * 12, 24)
+    answer = Answer(upside_down_if_odd, None, None, None)
+    for _ in range(mining.EVERY):
+        miner.note(Lesson("resolver", image, None, 0.0 * image, image >= 0, answer))
+    torch.manual_seed(0)
+    easy, hard, real, misread_real = pool.draw("resolver", 20_000).bincount().tolist()
+    assert hard > 8 * easy
+    assert misread_real == pytest.approx(real, rel=0.1)
 
 
 def write_manifest(folder):

@@ -3,6 +3,8 @@ import pytest
 import torch
 
 from ocr_orient import runtime
+from ocr_orient.training import export
+from ocr_orient.training.page.average import average
 from ocr_orient.training.page.networks import PageNetworks
 from tests.pages import text_page
 
@@ -54,3 +56,17 @@ def test_the_8_bit_file_is_still_equivariant(name):
     model, view = runtime.Model(name), views(name)[:1]
     before, after = (model(pixels=x)[0] for x in (view, np.rot90(view, -1, (2, 3)).copy()))
     np.testing.assert_allclose(after, np.roll(before, 6, 1), atol=0.005)
+
+
+def test_an_average_lies_halfway_between_two_folders(tmp_path):
+    moved = PageNetworks()
+    moved.load(runtime.SHIPPED)
+    norm = moved.expert.blocks[0].norm
+    weight, mean = norm.weight.detach().clone(), norm.running_mean.clone()
+    norm.weight.data += 2
+    norm.running_mean += 4
+    for name, network in moved.named_children():
+        export.save_weights(network, name, tmp_path)
+    halfway = average([runtime.SHIPPED, tmp_path]).expert.blocks[0].norm
+    torch.testing.assert_close(halfway.weight, weight + 1)
+    torch.testing.assert_close(halfway.running_mean, mean + 2)

@@ -21,9 +21,10 @@ _TRIED_CROPS = 5
 
 
 class Lesson(NamedTuple):
-    """One network's batch: the views, what is true of them, and what it said."""
+    """One network's batch: the images and their views, what is true of them, and what it said."""
 
     network: str
+    image: Tensor
     views: Tensor
     angle: Tensor
     has_text: Tensor
@@ -74,7 +75,9 @@ def resolver_lesson(networks: PageNetworks, pool: Pool, count: int) -> Lesson:
     aim = pool.close_up(image, angle, 15 * 2 ** uniform(count, -0.8, 1), views.CROP_PX * 0.35)
     pixels = pool.views(aim, pool.points(aim, (views.CROP_PX,) * 2), clean=not networks.training)
     with fast_math():
-        return Lesson("resolver", pixels, angle, pool.has_text[image], networks.resolver(pixels))
+        return Lesson(
+            "resolver", image, pixels, angle, pool.has_text[image], networks.resolver(pixels)
+        )
 
 
 def expert_lesson(networks: PageNetworks, pool: Pool, count: int) -> Lesson:
@@ -88,7 +91,7 @@ def expert_lesson(networks: PageNetworks, pool: Pool, count: int) -> Lesson:
     aim = Aim(*map(torch.cat, zip(close, whole, strict=True)))
     pixels = pool.views(aim, pool.points(aim, (size, size)), clean=not networks.training)
     with fast_math():
-        return Lesson("expert", pixels, angle, pool.has_text[image], networks.expert(pixels))
+        return Lesson("expert", image, pixels, angle, pool.has_text[image], networks.expert(pixels))
 
 
 def scout_lesson(networks: PageNetworks, pool: Pool, count: int) -> Lesson:
@@ -105,7 +108,7 @@ def scout_lesson(networks: PageNetworks, pool: Pool, count: int) -> Lesson:
     with fast_math():
         answer = networks.scout(pixels)
     forecast_loss = _forecast_loss(networks, pool, aim, points, answer.spots)
-    return Lesson("scout", pixels, angle, pool.has_text[image], answer, forecast_loss)
+    return Lesson("scout", image, pixels, angle, pool.has_text[image], answer, forecast_loss)
 
 
 def _forecast_loss(

@@ -34,6 +34,9 @@ class Pool:
     Args:
         examples: The images.
         mixes: For each network, each domain's share of its batches.
+
+    Attributes:
+        chances: For each network, each image's weight in a draw.
     """
 
     def __init__(
@@ -49,17 +52,17 @@ class Pool:
         totals: dict[str, float] = {}
         for example in examples:
             totals[example.domain] = totals.get(example.domain, 0) + example.weight
-        self._chances = {
-            name: column([mix.get(e.domain, 0) * e.weight / totals[e.domain] for e in examples])
-            .double()
-            .cumsum(0)
+        self.chances = {
+            name: column(
+                [mix.get(e.domain, 0) * e.weight / totals[e.domain] for e in examples]
+            ).double()
             for name, mix in mixes.items()
         }
 
     def draw(self, network: str, count: int) -> Tensor:
-        """Image numbers, by that network's mix."""
-        chances = self._chances[network]
-        return torch.searchsorted(chances, uniform(count).double() * chances[-1])
+        """Image numbers, by that network's chances."""
+        below = self.chances[network].cumsum(0)
+        return torch.searchsorted(below, uniform(count).double() * below[-1])
 
     def close_up(self, image: Tensor, angle: Tensor, em_px: Tensor, jitter_px: float) -> Aim:
         """Views near the text, in which an em is about `em_px` high."""

@@ -13,6 +13,7 @@ from ocr_orient.manifest import Row
 from ocr_orient.training import loop
 from ocr_orient.training.page import examples
 from ocr_orient.training.page.lessons import Batch, lessons
+from ocr_orient.training.page.mining import Mining
 from ocr_orient.training.page.networks import PageNetworks
 from ocr_orient.training.page.pool import Pool
 
@@ -84,13 +85,17 @@ def train(
     stock = [row for row in rows if row.split == "train"]
     pictures = [pixels[row] for row in stock if row.angle is None]
     words = [pixels[row] for row in stock if row.domain == "words" and row.angle == 0]
-    rendered = examples.rendered(pages, pictures, words, schedule.seed, workers)
-    log.info("rendered %d images", len(rendered))
-    training, validation = Pool(real("train") + rendered, MIXES), Pool(real("val"), MACRO)
-    del rendered
+    shown = real("train") + examples.rendered(pages, pictures, words, schedule.seed, workers)
+    log.info("training on %d images", len(shown))
+    training, validation = Pool(shown, MIXES), Pool(real("val"), MACRO)
+    mining = Mining(training, [example.domain for example in shown])
+    del shown
 
     def loss() -> torch.Tensor:
-        return torch.stack([lesson.loss() for lesson in lessons(networks, training, batch)]).sum()
+        taught = list(lessons(networks, training, batch))
+        for lesson in taught:
+            mining.note(lesson)
+        return torch.stack([lesson.loss() for lesson in taught]).sum()
 
     loop.train(networks, loss, lambda: score(networks, validation, batch), schedule, run)
 

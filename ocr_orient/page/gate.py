@@ -1,5 +1,6 @@
 """When the evidence on a page is enough, so that no more is paid for."""
 
+from ocr_orient import angles
 from ocr_orient.page import ring
 from ocr_orient.page.evidence import Evidence
 
@@ -10,6 +11,7 @@ ENOUGH_CROPS = 8  # Past this the expert is the better buy, unless the page may 
 PLAIN_LAYOUT = 4.0
 # The leads that settle a page after the expert's first look, and after its later ones.
 SECONDED, EXPERT_DECISIVE = 11.0, 14.0
+LEVEL_DEG = 2  # One look tells a slanted sign's direction, but not its degrees.
 NO_TEXT = 0.15  # The expert need not go on if it finds text this unlikely.
 
 
@@ -29,9 +31,10 @@ def crops_settle(evidence: Evidence, decisive: float) -> bool:
 
 
 def is_seconded(evidence: Evidence, direction: int) -> bool:
-    """Whether the expert's first look has confirmed the direction that the crops favoured."""
-    same = bool(ring.NEAR[direction, evidence.best])
-    return same and evidence.lead >= SECONDED and evidence.agreeing >= 2
+    """Whether the expert's first look has confirmed the level direction that the crops favoured."""
+    if evidence.lead < SECONDED or evidence.agreeing < 2 or not ring.NEAR[direction, evidence.best]:
+        return False
+    return abs(angles.skew(evidence.angle)) <= LEVEL_DEG
 
 
 def expert_settles(evidence: Evidence) -> bool:

@@ -18,7 +18,7 @@ TILTS_DEG = np.linspace(-7.5, 7.5, 101)
 # The ray that starts away from the centre is sharper, but may have lost the lines altogether.
 RAYS_AGREE = 3
 TIGHT_DEG = 0.02  # A spread that leaves nothing to gain from a second look.
-RULES_AGREE = 5  # In spreads of the text, for rules that are straight. Bent ones get one.
+SAME_LINES = 5  # The spreads by which two measurements may differ. Bent rules get only one.
 RULES_REACH_DEG = 0.25  # Further off, they are the frame of a photo and not the rules of its page.
 MIN_STRENGTH, CLEAR_STRENGTH, STRENGTH_A_DEGREE = 1.3, 1.55, 0.08
 MAX_SPREAD_DEG = 0.6
@@ -54,6 +54,13 @@ class Lines(NamedTuple):
         """How far off the angle may be. The few strips of faint lines can agree by chance."""
         return self.spread * max(3, 4 / max(self.strength - 1, 0.3))
 
+    def averaged(self, other: "Lines") -> "Lines":
+        """These lines, moved towards another measurement of them by its share of the precision."""
+        if abs(other.angle - self.angle) > SAME_LINES * self.spread:
+            return self
+        share = self.spread**2 / (self.spread**2 + other.spread**2)
+        return self._replace(angle=self.angle + share * (other.angle - self.angle))
+
 
 def measure(pixels: np.ndarray, guess: float) -> Lines | None:
     """The exact angle of text that is within a few degrees of `guess`, if it forms lines."""
@@ -74,6 +81,8 @@ def _improved(pixels: np.ndarray, guess: float, best: Lines) -> Lines | None:
     """The lines of a first look, or of further ones if it leaves doubt."""
     if best.spread > TIGHT_DEG and abs(best.angle - guess) > 1:
         best = _look(pixels, best.angle)  # Level by the first answer, the profiles are sharper.
+    elif best.spread > 2 * TIGHT_DEG and best.found:
+        best = best.averaged(_look(pixels, best.angle))  # Other cuts have other noise.
     if (best.spread > 5 * TIGHT_DEG and best.strength < CLEAR_STRENGTH) or not best.found:
         columns = _look(pixels, guess + 90)  # Vertical writing lines up the other way.
         if columns.found and columns.strength > best.strength:
@@ -103,7 +112,7 @@ def _look(pixels: np.ndarray, guess: float, *, text_only: bool = True) -> Lines:
     if text_only and spread * degrees > TIGHT_DEG:
         # Rules and frames are straighter than text, so use them where they agree with it.
         ruled_slope, ruled_spread = strips.Spectrum(edges).refined(slope, whitened=True)
-        reach = RULES_AGREE if ruled_spread * degrees < 2 * TIGHT_DEG else 1
+        reach = SAME_LINES if ruled_spread * degrees < 2 * TIGHT_DEG else 1
         agree = abs(ruled_slope - slope) < min(reach * spread, RULES_REACH_DEG / degrees)
         if agree and ruled_spread < spread:
             slope, spread = ruled_slope, ruled_spread

@@ -11,7 +11,7 @@ from ocr_orient.page.evidence import Evidence
 from ocr_orient.runtime import Model
 
 FEATURES = 8
-SURE = 0.9
+SURE = 0.95
 
 
 def features(evidence: Evidence) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Fit the page policy's two logistic models, on images that the networks did not learn from.
 
-python -m ocr_orient.training.page.calibration FOLDER MANIFEST...
+python -m ocr_orient.training.page.calibration FOLDER MANIFEST RENDERED_MANIFEST
 """
 
 import argparse
@@ -17,10 +17,12 @@ from ocr_orient.page.cascade import Cascade
 from ocr_orient.training import export
 
 UNCALIBRATED = dict.fromkeys(("has_text", "is_right"), [0.0] * policy.FEATURES)
+REAL_REPEATS = 10  # Real images are few. Without repeats, rendered pages would set a photo's odds.
 
 
-def calibrate_on_val(folder: Path, rows: Iterable[Row]) -> None:
+def calibrate_on_val(folder: Path, real: Iterable[Row], rendered: Iterable[Row] = ()) -> None:
     """Calibrate from scratch, on the pages among the `val` rows."""
+    rows = [*real] * REAL_REPEATS + [*rendered]
     chosen = [row for row in rows if row.split == "val" and row.domain not in NOT_PAGES]
     calibrate(folder, chosen, UNCALIBRATED, strength=0.3)
 
@@ -32,8 +34,7 @@ def calibrate(
 
     Args:
         folder: It holds the three page models.
-        rows: Each is seen as it is and at random angles; images without text more often, as
-            they are few.
+        rows: Each is seen as it is and at a random angle, framed or not.
         prior: The weights to start from.
         strength: How hard the weights are pulled towards `prior`.
     """
@@ -42,9 +43,8 @@ def calibrate(
     seen, truths = [], []
     for row in rows:
         pixels = row.gray()
-        for view in range(2 if row.angle is not None else 6):
-            angle = rng.uniform(0, 360) if view else 0
-            evidence, _ = cascade.gather(evaluation.turned(pixels, angle, frameless=view > 1))
+        for angle, frameless in ((0, False), (rng.uniform(0, 360), rng.random() < 0.25)):
+            evidence, _ = cascade.gather(evaluation.turned(pixels, angle, frameless=frameless))
             off = abs(angles.difference(evidence.angle, (row.angle or 0) + angle))
             seen.append(policy.features(evidence))
             truths.append((row.angle is not None, row.angle is not None and off <= 15))
@@ -69,6 +69,6 @@ def _logistic(x: np.ndarray, y: np.ndarray, prior: np.ndarray, strength: float) 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("manifests", type=Path, nargs="+")
+    parser.add_argument("manifests", type=Path, nargs=2)
     options = parser.parse_args()
-    calibrate_on_val(options.folder, [r for path in options.manifests for r in read_manifest(path)])
+    calibrate_on_val(options.folder, *map(read_manifest, options.manifests))

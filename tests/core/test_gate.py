@@ -42,8 +42,15 @@ def test_a_dissenting_crop_counts_for_less_among_many_or_on_a_plain_page(layout,
 
 @pytest.mark.parametrize(("direction", "seconded"), [(UP, True), (DOWN, False)])
 def test_the_experts_first_look_may_confirm_but_not_overturn(direction, seconded):
-    found = evidence(VAGUE, *[(UP, 0.85)] * 3, *[(DOWN, 0.8)] * 2)
+    found = evidence(VAGUE, *[(UP, 0.92)] * 3, *[(DOWN, 0.91)] * 2)
     found.add_expert(opinion((direction, 0.999)), 2.5)
     assert found.best == direction
     assert found.lead > gate.SECONDED
     assert gate.is_seconded(found, UP) == seconded
+
+
+def test_one_look_does_not_settle_crops_that_only_lean():
+    found = evidence(VAGUE, *[(UP, 0.8)] * 3)
+    found.add_expert(opinion(SURE), 2.5)
+    assert found.lead > gate.SECONDED
+    assert not gate.is_seconded(found, UP)

@@ -43,6 +43,7 @@ class Opinion(NamedTuple):
         return Opinion(*map(np.concatenate, zip(self, other, strict=True)))
 
 
+_SURENESS = np.array([CLEAR, LEANING], np.float32)[:, None, None]
 _NONE = Opinion(np.empty((0, ring.CLASSES), np.float32), np.empty(0, np.float32))
 
 
@@ -63,17 +64,21 @@ class Evidence:
         self._places: list[Spot] = []
         self._layout_votes = ring.evidence(layout.rings[0])
         self._expert_votes: np.ndarray | float = 0.0
+        self._clear = self._leaning = [0] * ring.CLASSES
 
     def add_crops(self, opinion: Opinion, places: list[Spot]) -> None:
         self.crops = self.crops.joined(opinion) if self._places else opinion
         self._places += places
         self._near = self.crops.rings @ ring.NEAR
-        self._count()
+        self._clear, self._leaning = (self._near > _SURENESS).sum(axis=1).tolist()
+        weight = max(1, len(self._places) / 3) ** (CROP_EXPONENT - 1)
+        self._crop_votes = weight * ring.evidence(self.crops.rings).sum(axis=0)
+        self._elect(self._layout_votes + self._crop_votes)
 
     def add_expert(self, opinion: Opinion, weight: float) -> None:
         self.expert = self.expert.joined(opinion)
         self._expert_votes += weight * ring.evidence(opinion.rings).mean(axis=0)
-        self._count()
+        self._elect(self._layout_votes + OVERRULED * self._crop_votes + self._expert_votes)
 
     def clearest(self, count: int, direction: int | None = None) -> list[Spot]:
         """The places whose crops were surest of this class, or of any."""
@@ -99,10 +104,10 @@ class Evidence:
         level = self.best % ring.QUARTER == 0
         return self.best * ring.STEP_DEG if level else angles.turn(self.angle)
 
-    def tally(self, clear: float = CLEAR) -> tuple[int, int]:
+    @property
+    def tally(self) -> tuple[int, int]:
         """How many crops clearly read in the best direction, and in its strongest rival."""
-        counts = (self._near > clear).sum(axis=0).tolist()
-        return counts[self.best], max(counts[other] for other in ring.FAR[self.best])
+        return _for_and_against(self._clear, self.best)
 
     def rival(self) -> int | None:
         """A second direction that seems to hold a substantial region of the page, if any.
@@ -125,15 +130,15 @@ class Evidence:
         alike = np.mean(sides[distances.argmin(axis=1)] == sides)
         return rival if alike >= MIN_SEGREGATION else None
 
-    def _count(self) -> None:
-        weight = max(1, len(self._places) / 3) ** (CROP_EXPONENT - 1)
-        weight *= OVERRULED if len(self.expert.text) else 1
-        crop_votes = weight * ring.evidence(self.crops.rings).sum(axis=0)
-        # For so few numbers, lists are faster than arrays.
-        votes = (self._layout_votes + crop_votes + self._expert_votes).tolist()
-        self.best = votes.index(max(votes))
-        self.lead = _lead(votes, self.best)
-        self.agreeing, self.dissenting = self.tally(LEANING)
+    def _elect(self, votes: np.ndarray) -> None:
+        listed = votes.tolist()  # For so few numbers, lists are faster than arrays.
+        self.best = listed.index(max(listed))
+        self.lead = _lead(listed, self.best)
+        self.agreeing, self.dissenting = _for_and_against(self._leaning, self.best)
+
+
+def _for_and_against(counts: list[int], direction: int) -> tuple[int, int]:
+    return counts[direction], max(counts[other] for other in ring.FAR[direction])
 
 
 def _lead(votes: list[float], direction: int) -> float:

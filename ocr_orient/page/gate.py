@@ -32,7 +32,7 @@ def crops_settle(evidence: Evidence, decisive: float) -> bool:
 
 def is_seconded(evidence: Evidence, direction: int) -> bool:
     """Whether the expert's first look has confirmed the level direction that the crops favoured."""
-    clear, _ = evidence.tally()  # On sheet music, say, faint leanings and one look agree by chance.
+    clear, _ = evidence.tally  # On sheet music, say, faint leanings and one look agree by chance.
     if evidence.lead < SECONDED or clear < 2 or not ring.NEAR[direction, evidence.best]:
         return False
     return abs(angles.skew(evidence.angle)) <= LEVEL_DEG

@@ -16,7 +16,7 @@ SURE = 0.95
 
 def features(evidence: Evidence) -> np.ndarray:
     """What the two logistic models of the calibration look at."""
-    agreeing, rival = evidence.tally()
+    agreeing, rival = evidence.tally
     crops, expert = evidence.crops.text.tolist(), evidence.expert.text.tolist()
     values = [
         1,

@@ -22,7 +22,10 @@ SAME_LINES = 5  # The spreads by which two measurements may differ. Bent rules g
 RULES_REACH_DEG = 0.25  # Further off, they are the frame of a photo and not the rules of its page.
 MIN_STRENGTH, CLEAR_STRENGTH, STRENGTH_A_DEGREE = 1.3, 1.55, 0.08
 MAX_SPREAD_DEG = 0.6
-GUESS_ERROR_DEG = 4.0
+GUESS_ERROR_DEG = 5.0
+AGREED_DEG, AGREED_SPREAD_DEG = 0.3, 0.1  # For faint text and rules to vouch for each other.
+# In perspective, a page's margins lean away from its lines. Columns must stand out this much more.
+COLUMNS_EXCESS = 1.5
 
 _TILT_SLOPES = np.tan(np.radians(TILTS_DEG), dtype=np.float32)
 _UNTILTED = slice(len(TILTS_DEG) // 2 - 1, len(TILTS_DEG) // 2 + 2)
@@ -52,7 +55,7 @@ class Lines(NamedTuple):
     @property
     def doubt(self) -> float:
         """How far off the angle may be. The few strips of faint lines can agree by chance."""
-        return self.spread * max(3, 4 / max(self.strength - 1, 0.3))
+        return self.spread * max(5, 6 / max(self.strength - 1, 0.3))
 
     def averaged(self, other: "Lines") -> "Lines":
         """These lines, moved towards another measurement of them by its share of the precision."""
@@ -70,33 +73,50 @@ def measure(pixels: np.ndarray, guess: float) -> Lines | None:
     if first.split:  # Two facing pages, say: levelling one would tilt the other further.
         return None
     best = _improved(pixels, cut, first)
-    if best and abs(angles.skew(guess)) < 1 and first.strength < CLEAR_STRENGTH:
-        # Beside a few level words, faint lines that slant are a picture's.
-        reach = 1.5 if first.at_guess > 0.6 else 3
-        return best if abs(best.angle - cut) <= reach else None
+    if best and abs(angles.skew(guess)) < 1 and abs(best.angle - cut) > _believable(first):
+        return None
     return best
 
 
-def _improved(pixels: np.ndarray, guess: float, best: Lines) -> Lines | None:
+def _believable(first: Lines) -> float:
+    """How far lines may slant where the words look level, before they are taken for a picture's."""
+    if first.at_guess > 0.72 and first.spread < 4 * TIGHT_DEG:  # Two sets of straight lines.
+        return 1
+    if first.strength >= CLEAR_STRENGTH:
+        return math.inf
+    return 1.5 if first.at_guess > 0.6 else 3
+
+
+def _improved(pixels: np.ndarray, guess: float, rows: Lines) -> Lines | None:
     """The lines of a first look, or of further ones if it leaves doubt."""
-    if best.spread > TIGHT_DEG and abs(best.angle - guess) > 1:
-        best = _look(pixels, best.angle)  # Level by the first answer, the profiles are sharper.
-    elif best.spread > 2 * TIGHT_DEG and best.found:
-        best = best.averaged(_look(pixels, best.angle))  # Other cuts have other noise.
-    if (best.spread > 5 * TIGHT_DEG and best.strength < CLEAR_STRENGTH) or not best.found:
-        columns = _look(pixels, guess + 90)  # Vertical writing lines up the other way.
-        if columns.found and columns.strength > best.strength:
-            best = columns._replace(angle=columns.angle - 90)
+    if rows.spread > TIGHT_DEG and abs(rows.angle - guess) > 1:
+        rows = _look(pixels, rows.angle)  # Level by the first answer, the profiles are sharper.
+    elif rows.spread > 2 * TIGHT_DEG and rows.found:
+        rows = rows.averaged(_look(pixels, rows.angle))  # Other cuts have other noise.
+    doubtful = rows.spread > 5 * TIGHT_DEG and rows.strength < CLEAR_STRENGTH
+    best = _with_columns(pixels, guess, rows) if doubtful or not rows.found else rows
     # Faint lines far from the guess are more likely a building's than the text's.
     needed = MIN_STRENGTH + STRENGTH_A_DEGREE * max(0, abs(best.angle - guess) - 2)
     if best.found and best.strength >= needed:
         return best
     # Too little text to stand out. Faint lines will do, or rules and the sheet's edges, if they
-    # are very straight and where the networks expect them.
-    for lines in (_look(pixels, guess, text_only=False), best):
-        if lines.spread <= 2 * TIGHT_DEG and abs(lines.angle - guess) <= GUESS_ERROR_DEG:
-            return lines
-    return None
+    # are where the networks expect them, and are very straight or agree with each other.
+    ruled = _look(pixels, guess, text_only=False)
+    faint = [lines for lines in (ruled, best) if lines.spread <= 2 * TIGHT_DEG]
+    if abs(ruled.angle - rows.angle) < AGREED_DEG and rows.spread < AGREED_SPREAD_DEG:
+        faint.append(rows.averaged(ruled))
+    return next((lines for lines in faint if abs(lines.angle - guess) <= GUESS_ERROR_DEG), None)
+
+
+def _with_columns(pixels: np.ndarray, guess: float, rows: Lines) -> Lines:
+    """The better of these lines and those across them: vertical writing, or a straight margin."""
+    columns = _look(pixels, guess + 90)
+    angle, margin = columns.angle - 90, COLUMNS_EXCESS if rows.found else 1
+    if columns.found and columns.strength - 1 > margin * (rows.strength - 1):
+        return columns._replace(angle=angle)
+    if columns.spread <= TIGHT_DEG and abs(angle - rows.angle) < SAME_LINES * rows.spread:
+        return rows._replace(angle=angle, spread=columns.spread)
+    return rows
 
 
 def _look(pixels: np.ndarray, guess: float, *, text_only: bool = True) -> Lines:

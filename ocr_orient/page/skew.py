@@ -22,13 +22,14 @@ SAME_LINES = 5  # The spreads by which two measurements may differ. Bent rules g
 RULES_REACH_DEG = 0.25  # Further off, they are the frame of a photo and not the rules of its page.
 MIN_STRENGTH, CLEAR_STRENGTH, STRENGTH_A_DEGREE = 1.3, 1.55, 0.08
 MAX_SPREAD_DEG = 0.6
+OWN_PEAK = 0.35  # Less may be the shoulder of the slanted lines' peak.
 GUESS_ERROR_DEG = 5.0
 AGREED_DEG, AGREED_SPREAD_DEG = 0.3, 0.1  # For faint text and rules to vouch for each other.
 # In perspective, a page's margins lean away from its lines. Columns must stand out this much more.
 COLUMNS_EXCESS = 1.5
 
 _TILT_SLOPES = np.tan(np.radians(TILTS_DEG), dtype=np.float32)
-_UNTILTED = slice(len(TILTS_DEG) // 2 - 1, len(TILTS_DEG) // 2 + 2)
+_LEVEL = len(TILTS_DEG) // 2
 
 
 class Lines(NamedTuple):
@@ -38,7 +39,7 @@ class Lines(NamedTuple):
         angle: Degrees clockwise.
         spread: How far the pairs of strips disagree about it, in degrees.
         strength: Its ray's magnitude over that of the median ray.
-        at_guess: From 0 to 1, how strong the lines at the guessed angle are beside these.
+        at_guess: How far a peak of other lines stands out at the guessed angle, beside these.
         split: Other lines, nearly as strong, lean the other way from level.
     """
 
@@ -80,11 +81,9 @@ def measure(pixels: np.ndarray, guess: float) -> Lines | None:
 
 def _believable(first: Lines) -> float:
     """How far lines may slant where the words look level, before they are taken for a picture's."""
-    if first.at_guess > 0.72 and first.spread < 4 * TIGHT_DEG:  # Two sets of straight lines.
+    if first.at_guess > OWN_PEAK:
         return 1
-    if first.strength >= CLEAR_STRENGTH:
-        return math.inf
-    return 1.5 if first.at_guess > 0.6 else 3
+    return math.inf if first.strength >= CLEAR_STRENGTH else 3
 
 
 def _improved(pixels: np.ndarray, guess: float, rows: Lines) -> Lines | None:
@@ -137,7 +136,8 @@ def _look(pixels: np.ndarray, guess: float, *, text_only: bool = True) -> Lines:
         if agree and ruled_spread < spread:
             slope, spread = ruled_slope, ruled_spread
     angle = guess + math.degrees(math.atan(slope / pitch))
-    at_guess = float(excess[_UNTILTED].max() / max(excess[ray], 1e-3))
+    valley = excess[min(ray, _LEVEL) : max(ray, _LEVEL) + 1].min()
+    at_guess = float((excess[_LEVEL - 1 : _LEVEL + 2].max() - valley) / max(excess[ray], 1e-3))
     split = _is_split(excess, ray, angles.skew(guess) + TILTS_DEG)
     return Lines(angle, spread * degrees, 1 + float(excess[ray]), at_guess, split)
 

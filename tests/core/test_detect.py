@@ -93,6 +93,17 @@ def test_a_slanted_picture_does_not_tilt_a_level_page():
     assert not ocr_orient.correct(page).changed
 
 
+def test_the_stripes_of_a_picture_do_not_outvote_a_level_title():
+    slide = Image.new("L", (1400, 1000), 255)
+    title = "The roof of the new station"
+    ImageDraw.Draw(slide).text((200, 100), title, 0, ImageFont.load_default(70))
+    y, x = np.indices((400, 1000))
+    grain = np.random.default_rng(0).integers(0, 256, y.shape, np.uint8)
+    slide.paste(Image.fromarray(grain * (np.sin((y - 0.035 * x) / 3) > 0)), (200, 300))
+    found = ocr_orient.detect(slide.rotate(180))
+    assert (found.status, found.correction_ccw_deg) == (Status.SURE, 180)
+
+
 @pytest.mark.parametrize("angle", [-2.2, -0.4, 0.4, 1.8])
 def test_a_slight_skew_of_a_few_words_is_found(angle):
     slide = Image.new("L", (1280, 720), 255)

@@ -46,7 +46,7 @@ class Cascade:
                 evidence, settled, pixels = closer, closer_settled, inked
         if expert and not settled:
             places, tilt = evidence.clearest(REREAD), evidence.best % ring.QUARTER
-            for opinions in self.ensemble.consult(pixels, places[1:] or places, tilt):
+            for opinions in self.ensemble.consult(pixels, places[1:], tilt):
                 for opinion, weight in opinions:
                     evidence.add_expert(opinion, weight)
                 if gate.expert_settles(evidence):

@@ -35,7 +35,8 @@ class Ensemble:
         First of the places that the resolver read best, and of the whole image. Then of the whole
         at other sizes, levelled, and in close-ups of where the expert itself finds the text.
         """
-        yield [(self.reread(pixels, places, tilt), 3.0), (self._study(pixels, SMALL_SIDE)[0], 2.5)]
+        reread = [(self.reread(pixels, places, tilt), 3.0)] if places else []
+        yield [*reread, (self._study(pixels, SMALL_SIDE)[0], 2.5)]
         whole, attention = self._study(pixels, EXPERT_SIDE)
         _, _, _, (column, row) = cv2.minMaxLoc(cv2.blur(attention, (3, 3)))
         y, x = (np.array([row, column]) + 0.5) * pixels.shape[:2] / attention.shape

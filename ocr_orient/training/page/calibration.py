@@ -4,6 +4,7 @@ python -m ocr_orient.training.page.calibration FOLDER MANIFEST RENDERED_MANIFEST
 """
 
 import argparse
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from random import Random
@@ -34,23 +35,30 @@ def calibrate(
 
     Args:
         folder: It holds the three page models.
-        rows: Each is seen as it is and at a random angle, framed or not.
+        rows: Each is seen as it is and at a random angle, framed or not. A row that is
+            repeated gets a new angle each time.
         prior: The weights to start from.
         strength: How hard the weights are pulled towards `prior`.
     """
     export.update_settings("resolver", folder, **prior)
     cascade, rng = Cascade(folder, threads=1), Random(0)
-    seen, truths = [], []
-    for row in rows:
+
+    def judged(row: Row, pixels: np.ndarray, angle: float) -> tuple[np.ndarray, tuple[bool, bool]]:
+        frameless = angle != 0 and rng.random() < 0.25
+        evidence, _ = cascade.gather(evaluation.turned(pixels, angle, frameless=frameless))
+        off = abs(angles.difference(evidence.angle, (row.angle or 0) + angle))
+        has_text = row.angle is not None
+        return policy.features(evidence), (has_text, has_text and off <= 15)
+
+    cases = []
+    for row, repeats in Counter(rows).items():
         pixels = row.gray()
-        for angle, frameless in ((0, False), (rng.uniform(0, 360), rng.random() < 0.25)):
-            evidence, _ = cascade.gather(evaluation.turned(pixels, angle, frameless=frameless))
-            off = abs(angles.difference(evidence.angle, (row.angle or 0) + angle))
-            seen.append(policy.features(evidence))
-            truths.append((row.angle is not None, row.angle is not None and off <= 15))
+        cases += [judged(row, pixels, 0)] * repeats
+        cases += [judged(row, pixels, rng.uniform(0, 360)) for _ in range(repeats)]
+    seen, truths = map(np.array, zip(*cases, strict=True))
     fitted = {
-        name: _logistic(np.array(seen), truth, np.array(prior[name]), strength).round(4).tolist()
-        for name, truth in zip(UNCALIBRATED, np.array(truths).T, strict=True)
+        name: _logistic(seen, truth, np.array(prior[name]), strength).round(4).tolist()
+        for name, truth in zip(UNCALIBRATED, truths.T, strict=True)
     }
     export.update_settings("resolver", folder, **fitted)
 

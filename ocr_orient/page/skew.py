@@ -130,7 +130,7 @@ def _look(pixels: np.ndarray, guess: float, *, text_only: bool = True) -> Lines:
     slope, spread = spectrum.refined(float(slopes[ray]))
     if text_only and spread * degrees > TIGHT_DEG:
         # Rules and frames are straighter than text, so use them where they agree with it.
-        ruled_slope, ruled_spread = strips.Spectrum(edges).refined(slope, whitened=True)
+        ruled_slope, ruled_spread = strips.Spectrum(edges).sharpened(slope)
         reach = SAME_LINES if ruled_spread * degrees < 2 * TIGHT_DEG else 1
         agree = abs(ruled_slope - slope) < min(reach * spread, RULES_REACH_DEG / degrees)
         if agree and ruled_spread < spread:

@@ -68,21 +68,25 @@ class Spectrum:
         rays = cv2.remap(wrapped, across, down[None].repeat(len(slopes), 0), cv2.INTER_LINEAR)
         return rays.sum(axis=1), rays[:, int(len(down) * SECOND_RAY_START) :].sum(axis=1)
 
-    def refined(self, slope: float, *, whitened: bool = False) -> tuple[float, float]:
+    def refined(self, slope: float) -> tuple[float, float]:
         """A rough slope made exact, and its spread, from the strips' correlation at each lag.
 
-        Args:
-            slope: It must be right to about a row over `NEAR_LAGS` strips.
-            whitened: Sharpen the peaks. That suits straight lines, and misleads on curled ones.
+        The slope must be right to about a row over `NEAR_LAGS` strips.
         """
-        band, magnitude = len(self._magnitude), self._magnitude
-        power = magnitude * (np.sqrt(magnitude) if whitened else magnitude)
+        correlation = self._correlation(self._magnitude * self._magnitude)
+        # Near pairs first: they cannot slip a line, or mistake two columns' offset for a tilt.
+        return _fitted(correlation, _fitted(correlation[:NEAR_LAGS], slope)[0])
+
+    def sharpened(self, slope: float) -> tuple[float, float]:
+        """A refined slope fitted again, to narrower peaks. They mislead on curled lines."""
+        return _fitted(self._correlation(self._magnitude * np.sqrt(self._magnitude)), slope)
+
+    def _correlation(self, power: np.ndarray) -> np.ndarray:
+        band = len(power)
         by_lag = cv2.dft(power, flags=cv2.DFT_ROWS)[:, 1:-1].reshape(band, -1, 2)
         packed = np.zeros((STRIPS - 1, self._rows), np.float32)
         packed[:, 1 : 2 * band + 1] = cv2.transpose(by_lag).reshape(STRIPS - 1, -1)
-        correlation = cv2.idft(packed, flags=cv2.DFT_ROWS)
-        # Near pairs first: they cannot slip a line, or mistake two columns' offset for a tilt.
-        return _fitted(correlation, _fitted(correlation[:NEAR_LAGS], slope)[0])
+        return cv2.idft(packed, flags=cv2.DFT_ROWS)
 
 
 def _padded(rows: np.ndarray, length: int) -> np.ndarray:

@@ -12,7 +12,7 @@ from ocr_orient.page.evidence import Evidence
 from ocr_orient.page.policy import Policy
 from ocr_orient.runtime import Folder, Model
 
-FIRST_LOOK_WEIGHT = 2.5
+FIRST_LOOK_WEIGHT = 2.0
 REREAD, MIXED_REREAD, CONFIRMED = 4, 3, 0.8
 MIN_CLOSER_LEAD = 3.0  # With less, the patch of ink is probably a picture.
 # Without straight lines only the networks' angle is known, and less than this is their noise.

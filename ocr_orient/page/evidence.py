@@ -11,6 +11,7 @@ from ocr_orient.page import ring, views
 CROP_EXPONENT = 0.6
 # Beside the expert's opinions, what is left of the crops' weight. It sees what they saw, and more.
 OVERRULED = 0.4
+LAYOUT_WEIGHT = 1.3  # The scout counts for more than a crop, since its mistakes are its own.
 EXPERT_PRECISION = 4  # Its weight in the fine angle, against the smaller networks'.
 CLEAR, LEANING = 0.9, 0.65  # How sure of a direction a crop may be.
 # A second direction is substantial if this many crops lean to it, and this share of all that lean.
@@ -62,7 +63,7 @@ class Evidence:
         self.best, self.lead = int(layout.rings.argmax()), 0.0
         self.agreeing, self.dissenting, self.mixed = 0, 0, False
         self._places: list[Spot] = []
-        self._layout_votes = ring.evidence(layout.rings[0])
+        self._layout_votes = LAYOUT_WEIGHT * ring.evidence(layout.rings[0])
         self._expert_votes: np.ndarray | float = 0.0
         self._clear = self._leaning = [0] * ring.CLASSES
 

@@ -5,12 +5,12 @@ from ocr_orient.page import ring
 from ocr_orient.page.evidence import Evidence
 
 # The crops of each round, and the lead after it at which the gate closes.
-ROUNDS = ((2, 7.0), (2, 7.0), (4, 7.5), (8, 11.0))
+ROUNDS = ((2, 7.0), (2, 6.5), (4, 7.0), (8, 9.0))
 ENOUGH_CROPS = 8  # Past this the expert is the better buy, unless the page may be mixed.
 # A scout's lead that it seldom has on a page of two directions, or on one that is misread.
-PLAIN_LAYOUT = 4.0
+PLAIN_LAYOUT = 5.2
 # The leads that settle a page after the expert's first look, and after its later ones.
-SECONDED, EXPERT_DECISIVE = 11.0, 14.0
+SECONDED, EXPERT_DECISIVE = 13.0, 14.0
 LEVEL_DEG = 2  # One look tells a slanted sign's direction, but not its degrees.
 NO_TEXT = 0.15  # The expert need not go on if it finds text this unlikely.
 
@@ -19,7 +19,7 @@ def may_be_mixed(evidence: Evidence) -> bool:
     """Whether so many crops dissent that more should be read."""
     if not evidence.dissenting:
         return False
-    tolerated = 1 / 2 if evidence.layout_lead > PLAIN_LAYOUT else 1 / 5
+    tolerated = 0.5 if evidence.layout_lead > PLAIN_LAYOUT else 0.3
     return evidence.dissenting > tolerated * evidence.agreeing > 0
 
 
@@ -32,7 +32,7 @@ def crops_settle(evidence: Evidence, decisive: float) -> bool:
 
 def is_seconded(evidence: Evidence, direction: int) -> bool:
     """Whether the expert's first look has confirmed the level direction that the crops favoured."""
-    clear, _ = evidence.tally  # On sheet music, say, faint leanings and one look agree by chance.
+    clear, _ = evidence.tally  # Faint leanings and one look can agree by chance.
     if evidence.lead < SECONDED or clear < 2 or not ring.NEAR[direction, evidence.best]:
         return False
     return abs(angles.skew(evidence.angle)) <= LEVEL_DEG

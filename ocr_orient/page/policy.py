@@ -10,7 +10,7 @@ from ocr_orient.errors import ModelError
 from ocr_orient.page.evidence import Evidence
 from ocr_orient.runtime import Model
 
-FEATURES = 8
+FEATURES = 9
 SURE = 0.95
 
 
@@ -26,6 +26,7 @@ def features(evidence: Evidence) -> np.ndarray:
         _logit(evidence.layout.text.item()),
         _logit(sum(crops) / len(crops)),
         _logit(sum(expert) / len(expert)) if expert else 0,
+        _logit(max(expert)) if expert else 0,
         len(expert) > 0,
     ]
     return np.array(values, float)

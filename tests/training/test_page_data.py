@@ -24,6 +24,13 @@ def test_rendering_depends_only_on_the_seed():
     assert len(first.words)
 
 
+def test_a_score_marks_its_title_as_words_and_never_its_staves():
+    bare = pages.compose_score(Random(3), worded=False)
+    assert not len(bare.words)
+    assert (bare.pixels < np.median(bare.pixels) - 40).mean() > 0.02
+    assert len(pages.compose_score(Random(3), worded=True).words)
+
+
 @pytest.mark.parametrize("radians", [1.5, -1.5])
 def test_an_arched_line_keeps_its_middle_and_bends_its_ends_alike(radians):
     line = Sheet(np.zeros((200, 300), np.uint8))

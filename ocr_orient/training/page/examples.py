@@ -16,6 +16,7 @@ SPOTS = 32
 # About how many ems span the mean side of an image in each domain.
 _EMS = {"tables_forms": 75, "receipts": 45, "screens_slides": 45, "scene_text": 13, "no_text": 30}
 _TEXTLESS = 1 / 12  # Of the rendered pages and signs.
+_SCORES = 1 / 16  # Sheet music's share of the rendered pages.
 _FULL_SOURCE = 20  # A source with fewer images counts for less, or they would be memorised.
 
 
@@ -93,12 +94,18 @@ def _render(kind: Callable[[Random], Example], seed: str) -> Example:
 
 
 def _page(rng: Random) -> Example:
+    if rng.random() < _SCORES:
+        score = pages.compose_score(rng, worded=rng.random() < 0.5)
+        return _printed(rng, score, "rendered_page") if len(score.words) else _blank(score.pixels)
     if rng.random() < _TEXTLESS:
         back = pages.render_page(rng) if rng.random() < 0.5 else None
-        pixels = scan.scanned(rng, pages.compose_textless(rng, _pictures), back)
-        return Example(pixels, np.nan, busy_spots(pixels, "no_text"), "rendered_blank")
+        return _blank(scan.scanned(rng, pages.compose_textless(rng, _pictures), back))
     page = pages.compose_page(rng, False, _pictures, rng.randint(750, 1100))
     return _printed(rng, page, "rendered_page")
+
+
+def _blank(pixels: np.ndarray) -> Example:
+    return Example(pixels, np.nan, busy_spots(pixels, "no_text"), "rendered_blank")
 
 
 def _specimen(rng: Random) -> Example:

@@ -61,7 +61,10 @@ class OrientationNet(nn.Module):
         self.hidden = GroupConv(inputs[-1], inputs[-1], 1)
         self.head = GroupConv(inputs[-1], _HEADS, 1)
         nn.init.zeros_(self.maps.weight)
-        self.scales, self.width = scales, inputs[-1]
+        self.scales, self._channels = scales, TURNS * inputs[-1]
+        # Each turn's attention pools all features, of which it keeps its own turn's.
+        own = torch.arange(TURNS * self._channels).view(TURNS * TURNS, -1)[:: TURNS + 1]
+        self._own_turn = nn.Buffer(own.flatten(), persistent=False)
 
     def forward(self, pixels: Tensor) -> Answer:
         """Judge B x 1 x H x W gray levels from 0 to 255."""
@@ -69,29 +72,39 @@ class OrientationNet(nn.Module):
         features = self.blocks(
             x if torch.jit.is_tracing() else x.to(memory_format=torch.channels_last)
         )
-        maps = self.maps(features).float()
-        attention = maps[:, :: 1 + self.scales].flatten(2).softmax(2).unsqueeze(3)
-        pooled = features.reshape(features.shape[0], TURNS, self.width, -1) @ attention
-        hidden = F.relu(self.hidden(pooled.reshape(-1, TURNS * self.width, 1, 1)))
-        out = self.head(hidden).reshape(-1, TURNS, _HEADS).float()
-        up, right, down, left = out[:, :, -1].unbind(1)
+        # As plain matrix products, the heads export to fewer operations than as convolutions.
+        cells = features.permute(0, 2, 3, 1).reshape(features.shape[0], -1, self._channels)
+        attention = cells @ _matrix(self.maps)[:: 1 + self.scales].T
+        pooled = attention.float().softmax(1).transpose(1, 2) @ cells
+        pooled = pooled.flatten(1).index_select(1, self._own_turn)
+        hidden = F.relu(F.linear(pooled, _matrix(self.hidden), self.hidden.biases()))
+        weights, biases = _matrix(self.head).view(TURNS, _HEADS, -1), self.head.bias
+        classes = F.linear(hidden, weights[:, :-2].flatten(0, 1), biases[:-2].repeat(TURNS))
+        text = F.linear(hidden, weights[:, -2].mean(0, keepdim=True), biases[-2:-1])
+        up, right, down, left = weights[:, -1]
         return Answer(
-            ring=out[:, :, :-2].flatten(1),
-            text=out[:, :, -2].mean(1),
-            spots=_quadrants(maps, 1 + self.scales, first=1 if self.scales else 0),
-            vector=torch.stack([right - left, up - down], 1),
+            ring=classes.float(),
+            text=text.reshape(-1).float(),
+            spots=self._spots(features),
+            vector=F.linear(hidden, torch.stack([right - left, up - down])).float(),
         )
+
+    def _spots(self, features: Tensor) -> Tensor:
+        # A cell's four turns speak for its four corners, clockwise from the top left. That doubles
+        # the map's resolution for nothing, and still turns with the input.
+        count = 1 + self.scales
+        wanted = range(1 if self.scales else 0, count)
+        corners = [turn * count + index for index in wanted for turn in (0, 1, 3, 2)]
+        maps = F.conv2d(features, self.maps.kernels()[corners], self.maps.biases()[corners])
+        return F.pixel_shuffle(maps.float(), 2)
+
+
+def _matrix(pointwise: GroupConv) -> Tensor:
+    return pointwise.kernels().flatten(1)
 
 
 def _normalised(pixels: Tensor) -> Tensor:
     return F.instance_norm(pixels.float(), eps=FLAT**2)
-
-
-def _quadrants(maps: Tensor, count: int, first: int) -> Tensor:
-    # A cell's four turns speak for its four corners, clockwise from the top left. That doubles
-    # the map's resolution for nothing, and still turns with the input.
-    corners = [turn * count + index for index in range(first, count) for turn in (0, 1, 3, 2)]
-    return F.pixel_shuffle(maps.index_select(1, torch.tensor(corners, device=maps.device)), 2)
 
 
 def _stage(features: int, depth: int) -> list[tuple[int, int, int]]:
@@ -105,7 +118,7 @@ class PageNetworks(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.scout = OrientationNet([(8, 4, 4), (8, 2, 2), *_stage(12, 2)], len(views.CROP_SIDES))
-        self.resolver = OrientationNet([(4, 4, 2), *_stage(8, 1), *_stage(12, 1), *_stage(24, 1)])
+        self.resolver = OrientationNet([(4, 4, 2), *_stage(8, 1), *_stage(12, 1), *_stage(24, 2)])
         self.expert = OrientationNet([(4, 4, 2), *_stage(12, 1), *_stage(24, 3), *_stage(44, 5)])
 
     def load(self, folder: Path) -> None:

@@ -36,7 +36,7 @@ class Pool:
         mixes: For each network, each domain's share of its batches.
 
     Attributes:
-        chances: For each network, each image's weight in a draw.
+        chances: For each network, each image's weight in a draw by the mix alone.
     """
 
     def __init__(
@@ -58,10 +58,15 @@ class Pool:
             ).double()
             for name, mix in mixes.items()
         }
+        self._below = {name: chances.cumsum(0) for name, chances in self.chances.items()}
+
+    def reweigh(self, network: str, chances: Tensor) -> None:
+        """Draw by these weights from now on."""
+        self._below[network] = chances.cumsum(0)
 
     def draw(self, network: str, count: int) -> Tensor:
         """Image numbers, by that network's chances."""
-        below = self.chances[network].cumsum(0)
+        below = self._below[network]
         return torch.searchsorted(below, uniform(count).double() * below[-1])
 
     def close_up(self, image: Tensor, angle: Tensor, em_px: Tensor, jitter_px: float) -> Aim:

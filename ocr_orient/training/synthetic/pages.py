@@ -7,7 +7,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from ocr_orient.training.synthetic import blocks, text
+from ocr_orient.training.synthetic import blocks, music, text
 from ocr_orient.training.synthetic.blocks import Block, Box
 from ocr_orient.training.synthetic.sheet import Pen, Sheet
 
@@ -97,6 +97,18 @@ def compose_specimen(rng: Random) -> Rendered:
     box = Box(pen.size, (9 - lines) * pen.size // 2, 16 * pen.size, lines * pen.size)
     blocks.paragraph(sheet, pen, box)
     return Rendered(_print(rng, sheet.ink, 0.1), np.array(sheet.words), script, "specimen")
+
+
+def compose_score(rng: Random, *, worded: bool, side: int = 950) -> Rendered:
+    """A page of sheet music; if it is `worded`, with a title and perhaps lyrics."""
+    sheet, area = _empty_sheet(rng, rng.choice([0.71, 0.77, 1.41]), side)
+    pen = Pen(rng, "Latn", side / rng.uniform(45, 85), held_out=False)
+    if worded:
+        title = Pen(rng, "Latn", pen.size * rng.uniform(1, 2), held_out=False)
+        sheet.line(title, area.left, area.top, area.width * rng.uniform(0.3, 1), 0.5)
+    body = area._replace(top=area.top + 3 * pen.size, height=area.height - 3 * pen.size)
+    music.staves(sheet, pen, body, lyrics=worded and rng.random() < 0.5)
+    return Rendered(_print(rng, sheet.ink, 0), np.array(sheet.words), "Latn", "score")
 
 
 def compose_textless(rng: Random, pictures: Sequence[np.ndarray], side: int = 950) -> np.ndarray:

@@ -18,6 +18,7 @@ MIN_CLOSER_LEAD = 3.0  # With less, the patch of ink is probably a picture.
 # Without straight lines only the networks' angle is known, and less than this is their noise.
 MIN_GUESSED_SKEW_DEG = 5.0
 PRINT_SCALES, PRINT_TRIES, PRINT_CROPS = 4, 12, 5
+SHOW_THROUGH = 13  # A crop's spread of gray levels that print on a sheet's other side stays under.
 
 
 class Cascade:
@@ -51,6 +52,7 @@ class Cascade:
                     evidence.add_expert(opinion, weight)
                 if gate.expert_settles(evidence):
                     break
+        evidence.faint = gate.rests_on_expert(evidence) and _is_faint(pixels, evidence)
         return evidence, pixels
 
     def is_print(self, pixels: np.ndarray, angle: float) -> bool:
@@ -101,6 +103,11 @@ class Cascade:
             if len(evidence.crops.text) >= gate.ENOUGH_CROPS:
                 break
         return evidence, False
+
+
+def _is_faint(pixels: np.ndarray, evidence: Evidence) -> bool:
+    places = evidence.clearest(gate.ENOUGH_CROPS)
+    return all(views.crop(pixels, *place, 0).std() < SHOW_THROUGH for place in places)
 
 
 def _levelled(pixels: np.ndarray, region: np.ndarray, guess: float) -> tuple[float, float]:

@@ -56,12 +56,13 @@ class Evidence:
         lead: How far that is ahead of any class at least 45° from it.
         agreeing, dissenting: How many crops lean to it, and to its strongest rival.
         mixed: The expert has confirmed a second direction.
+        faint: What was read is unclear and so pale that it may be showing through from the back.
     """
 
     def __init__(self, layout: Opinion) -> None:
         self.layout, self.crops, self.expert = layout, _NONE, _NONE
         self.best, self.lead = int(layout.rings.argmax()), 0.0
-        self.agreeing, self.dissenting, self.mixed = 0, 0, False
+        self.agreeing, self.dissenting, self.mixed, self.faint = 0, 0, False, False
         self._places: list[Spot] = []
         self._layout_votes = LAYOUT_WEIGHT * ring.evidence(layout.rings[0])
         self._expert_votes: np.ndarray | float = 0.0

@@ -38,6 +38,11 @@ def is_seconded(evidence: Evidence, direction: int) -> bool:
     return abs(angles.skew(evidence.angle)) <= LEVEL_DEG
 
 
+def rests_on_expert(evidence: Evidence) -> bool:
+    """Whether the expert was asked, and fewer than two crops clearly agree with the outcome."""
+    return len(evidence.expert.text) > 0 and evidence.tally[0] < 2
+
+
 def expert_settles(evidence: Evidence) -> bool:
     """Whether the expert is sure of a direction, or that there is no text."""
     return evidence.lead >= EXPERT_DECISIVE or evidence.expert.text.mean() < NO_TEXT

@@ -12,6 +12,7 @@ from ocr_orient.runtime import Model
 
 FEATURES = 9
 SURE = 0.95
+FAINT = 0.5  # The most for what may be show-through: its mirrored letters can look upside down.
 
 
 def features(evidence: Evidence) -> np.ndarray:
@@ -52,6 +53,8 @@ class Policy:
         """The confidence and the status."""
         seen = features(evidence)
         confidence = _sigmoid(seen @ self.is_right)
+        if evidence.faint:
+            confidence = min(confidence, FAINT)
         if evidence.mixed:
             share = evidence.agreeing / (evidence.agreeing + evidence.dissenting)
             return min(confidence, share), Status.MIXED

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 import ocr_orient
 from ocr_orient import Orienter, Status, angles
@@ -61,6 +61,20 @@ def test_a_blank_image_has_no_text(shape, level):
 def test_noise_is_left_alone():
     noise = np.random.default_rng(0).integers(0, 256, (800, 600), np.uint8)
     assert not ocr_orient.correct(noise).changed
+
+
+def test_unclear_print_that_shows_through_an_empty_side_is_not_sure():
+    back = Image.new("L", (1240, 1750), 230)
+    rows = (" ".join(str(7919 * i * j % 9973) for j in range(1, 9)) for i in range(1, 20))
+    font = ImageFont.load_default(36)
+    ImageDraw.Draw(back).multiline_text((150, 200), "\n".join(rows), 200, font, spacing=14)
+    front = ImageOps.mirror(back).filter(ImageFilter.GaussianBlur(2))
+    assert ocr_orient.detect(front).status is not Status.SURE
+
+
+def test_faded_print_is_still_corrected():
+    faded = text_page(180).point(lambda level: 200 + level * 30 // 255)
+    assert ocr_orient.detect(faded).correction_ccw_deg == 180
 
 
 def test_one_small_line_on_a_large_page_is_enough():

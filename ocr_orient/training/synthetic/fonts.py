@@ -1,4 +1,4 @@
-"""The installed fonts, by the scripts that they can set. `debian-packages.txt` lists ours."""
+"""The installed fonts, by the scripts that they can set. The two text files here list ours."""
 
 import re
 from collections import Counter, defaultdict

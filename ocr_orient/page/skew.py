@@ -60,7 +60,7 @@ class Lines(NamedTuple):
 
     def averaged(self, other: "Lines") -> "Lines":
         """These lines, moved towards another measurement of them by its share of the precision."""
-        if abs(other.angle - self.angle) > SAME_LINES * self.spread:
+        if abs(other.angle - self.angle) >= SAME_LINES * self.spread:
             return self
         share = self.spread**2 / (self.spread**2 + other.spread**2)
         return self._replace(angle=self.angle + share * (other.angle - self.angle))

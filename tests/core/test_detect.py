@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 import ocr_orient
 from ocr_orient import Orienter, Status, angles
+from ocr_orient.page.skew import Lines
 from tests.pages import text_page
 
 
@@ -127,6 +128,11 @@ def test_a_slight_skew_of_a_few_words_is_found(angle):
     )
     found = ocr_orient.detect(slide.rotate(-angle, Image.Resampling.BICUBIC, fillcolor=255))
     assert error(found, angle) < 0.15
+
+
+def test_two_measurements_without_any_spread_can_be_averaged():
+    exact = Lines(angle=0.5, spread=0.0, strength=1.1, at_guess=0.0, split=False)
+    assert exact.averaged(exact) == exact
 
 
 def test_an_orienter_is_picklable_and_thread_safe():

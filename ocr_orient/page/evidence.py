@@ -66,7 +66,6 @@ class Evidence:
         self._places: list[Spot] = []
         self._layout_votes = LAYOUT_WEIGHT * ring.evidence(layout.rings[0])
         self._expert_votes: np.ndarray | float = 0.0
-        self._clear = self._leaning = [0] * ring.CLASSES
 
     def add_crops(self, opinion: Opinion, places: list[Spot]) -> None:
         self.crops = self.crops.joined(opinion) if self._places else opinion

@@ -32,10 +32,10 @@ def crops_settle(evidence: Evidence, decisive: float) -> bool:
 
 def is_seconded(evidence: Evidence, direction: int) -> bool:
     """Whether the expert's first look has confirmed the level direction that the crops favoured."""
-    clear, _ = evidence.tally  # Faint leanings and one look can agree by chance.
-    if evidence.lead < SECONDED or clear < 2 or not ring.NEAR[direction, evidence.best]:
+    if evidence.lead < SECONDED or not ring.NEAR[direction, evidence.best]:
         return False
-    return abs(angles.skew(evidence.angle)) <= LEVEL_DEG
+    # Faint leanings and one look can agree by chance.
+    return not rests_on_expert(evidence) and abs(angles.skew(evidence.angle)) <= LEVEL_DEG
 
 
 def rests_on_expert(evidence: Evidence) -> bool:
